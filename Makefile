@@ -1,0 +1,33 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+
+# Stages call `python`, which must be this environment's even when it is not activated.
+export PATH := $(BIN):$(PATH)
+export DVC_NO_ANALYTICS := 1
+
+.PHONY: repro test lint install constraints
+
+repro: install
+	@test -e .git || "$(BIN)/dvc" config --local core.no_scm true
+	"$(BIN)/dvc" repro
+
+test: install
+	"$(BIN)/pytest" -q -n 2 --dist loadfile
+
+lint: install
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy"
+
+install: $(VENV)/installed
+
+# pip installs torch because it honours a configured CPU build; uv is ten times faster for the rest.
+$(VENV)/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv "$(VENV)"
+	"$(BIN)/python" -m pip install --quiet -c constraints.txt uv torch
+	"$(BIN)/uv" pip install --quiet --compile-bytecode -p "$(VENV)" -c constraints.txt -e ".[dev,axelrod]"
+	touch "$@"
+
+constraints: install
+	"$(BIN)/uv" pip freeze -p "$(VENV)" --exclude-editable | grep -v -E '^(pip|setuptools)==' | sed 's/+cpu//' > constraints.txt

@@ -1,0 +1,1 @@
+"""Machine learning in economics: a daily check of store deposits, and three studies."""

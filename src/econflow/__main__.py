@@ -1,0 +1,3 @@
+from econflow.cli import main
+
+main()

@@ -1,0 +1,3 @@
+import typer
+
+app = typer.Typer(help="Long-run play of two reinforcement learners.", no_args_is_help=True)

@@ -1,0 +1,3 @@
+import typer
+
+app = typer.Typer(help="Sponsored data, investment and welfare.", no_args_is_help=True)

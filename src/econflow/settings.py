@@ -1,0 +1,41 @@
+"""Small, frozen, validated settings."""
+
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from econflow.errors import InputError, did_you_mean
+
+
+class _Validated(type(BaseModel)):  # type: ignore[misc]
+    # Not in __init__, which pydantic would also call for nested settings and so lose their path.
+    def __call__(cls, **values: Any) -> Any:
+        try:
+            return super().__call__(**values)
+        except ValidationError as error:
+            raise InputError(" ".join(map(_describe, error.errors()))) from None
+
+
+class Settings(BaseModel, metaclass=_Validated):
+    """Base of all settings. A misspelt key or a bad value raises an InputError that names it."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _reject_unknown_keys(cls, values: Any) -> Any:
+        for key in values if isinstance(values, dict) else ():
+            if key not in cls.model_fields:
+                raise ValueError(f"Unknown setting '{key}'. {did_you_mean(str(key), cls.model_fields)}")
+        return values
+
+
+def _describe(problem: Any) -> str:
+    place = ".".join(map(str, problem["loc"]))
+    if problem["type"] == "value_error":
+        message = str(problem["ctx"]["error"])
+    elif problem["type"] == "missing":
+        message = "This setting is required."
+    else:
+        message = f"{problem['msg']}, not {problem['input']!r}."
+    return f"{place}: {message}" if place else message
