@@ -1,0 +1,24 @@
+"""Draw the sponsored-data figures from their tables, and write the page."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from econflow.errors import plain_errors
+from econflow.files import staged, write_text
+from econflow.params import load_params
+from econflow.sponsored.report import save_figures
+from econflow.sponsored.study import Study
+
+
+def main() -> None:
+    study = load_params("sponsored", Study)
+    tables = {file.stem: pd.read_csv(file) for file in Path("data/derived/sponsored/tables").glob("*.csv")}
+    with staged(Path("data/derived/sponsored/figures")) as folder:
+        page = save_figures(study, tables, folder)
+    write_text(Path("reports/sponsored.html"), page)
+
+
+if __name__ == "__main__":
+    with plain_errors():
+        main()

@@ -1,0 +1,24 @@
+"""Solve the sponsored-data market, and tabulate the sweeps around it."""
+
+from pathlib import Path
+
+from econflow.errors import plain_errors
+from econflow.files import staged, write_metrics
+from econflow.params import load_params
+from econflow.sponsored import compare
+from econflow.sponsored.saving import save_tables
+from econflow.sponsored.study import Study, tables
+
+
+def main() -> None:
+    study = load_params("sponsored", Study)
+    with staged(Path("data/derived/sponsored/tables")) as folder:
+        save_tables(tables(study), folder)
+    result = compare(study.market(), study.offer).as_dict()
+    numbers = {name: value for name, value in result.items() if name not in ("gainers", "losers", "verdict")}
+    write_metrics(Path("metrics/sponsored/equilibrium.json"), numbers)
+
+
+if __name__ == "__main__":
+    with plain_errors():
+        main()
