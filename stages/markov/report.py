@@ -1,0 +1,28 @@
+"""Draw the learners' figures from their tables, and write the page."""
+
+import json
+from pathlib import Path
+
+import pandas as pd
+
+from econflow.errors import plain_errors
+from econflow.files import staged, write_text
+from econflow.markov.report import save_figures
+from econflow.markov.study import Study
+from econflow.params import load_params
+
+FOLDER = Path("data/derived/markov")
+TABLES = ("switching", "long-window", "estimates", "map")
+
+
+def main() -> None:
+    result = json.loads(Path("metrics/markov/long-run.json").read_bytes())
+    solved = {name: pd.read_csv(FOLDER / f"{name}.csv") for name in TABLES}
+    with staged(FOLDER / "figures") as figures:
+        page = save_figures(load_params("markov", Study), result, solved, figures)
+    write_text(Path("reports/markov.html"), page)
+
+
+if __name__ == "__main__":
+    with plain_errors():
+        main()

@@ -1,0 +1,23 @@
+"""Solve the learners' limit of infinite order, and their path from a cold start."""
+
+from pathlib import Path
+
+from econflow.errors import plain_errors
+from econflow.files import write_metrics
+from econflow.markov import solve
+from econflow.markov.exhibits import save_table
+from econflow.markov.study import Study
+from econflow.markov.tables import switching
+from econflow.params import load_params
+
+
+def main() -> None:
+    study = load_params("markov", Study)
+    solution = solve(study.learners)
+    save_table(Path("data/derived/markov/switching.csv"), switching(study, solution))
+    write_metrics(Path("metrics/markov/long-run.json"), solution.as_dict(study.rounds), digits=5)
+
+
+if __name__ == "__main__":
+    with plain_errors():
+        main()
