@@ -1,0 +1,47 @@
+"""Draw an answer's states."""
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.patches import Circle, FancyArrowPatch
+
+from econflow.games.explanation import State
+from econflow.pages.figures import BLUE, GREY, RED
+
+_RADIUS = 0.17
+
+
+def draw_states(figure: Figure, states: list[State]) -> None:
+    axes = figure.subplots()
+    angles = np.pi - 2 * np.pi * np.arange(len(states)) / len(states)
+    outwards = np.column_stack([np.cos(angles), np.sin(angles)])
+    places = outwards * [1.4, 1] * (len(states) > 1)
+    for number, (state, place) in enumerate(zip(states, places, strict=True)):
+        axes.add_patch(Circle(place, _RADIUS, color=BLUE if state.action == "C" else RED, zorder=2))
+        name = f"{number + 1}: {state.action}" + "\nstart" * (number == 0)
+        axes.text(*place, name, color="white", ha="center", va="center", fontsize=9, weight="bold")
+        for target, when in state.moves.items():
+            if target == number:
+                ends = [place + _RADIUS * _direction(angles[number] + turn) for turn in (0.6, -0.6)]
+                bend, label_at = -1.7, place + 0.58 * outwards[number]
+            else:
+                step = places[target] - place
+                along = step / np.linalg.norm(step)
+                ends = [place + _RADIUS * along, places[target] - _RADIUS * along]
+                bend, label_at = 0.25, place + 0.42 * step + 0.11 * np.array([step[1], -step[0]])
+            style = {"arrowstyle": "-|>", "mutation_scale": 14, "color": GREY}
+            axes.add_patch(FancyArrowPatch(*ends, connectionstyle=f"arc3,rad={bend}", **style))
+            box = {"facecolor": "white", "edgecolor": "none", "pad": 1}
+            axes.text(*label_at, _short(when), ha="center", va="center", fontsize=9, bbox=box)
+    height = 1.75 if len(states) > 2 else 0.6
+    axes.set(xlim=(-2.3, 2.3), ylim=(-height, height), aspect="equal")
+    axes.set_axis_off()
+
+
+def _direction(angle: float) -> np.ndarray:
+    return np.array([np.cos(angle), np.sin(angle)])
+
+
+def _short(when: str) -> str:
+    for long, short in (("if I am", "me"), ("if they are", "them"), ("if I and they are", "us")):
+        when = when.replace(f"{long} seen as", f"{short}:")
+    return when

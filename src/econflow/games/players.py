@@ -1,0 +1,84 @@
+"""The batched protocol through which everything plays many games at once."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from econflow.games.strategy import Rules
+
+
+class Player(Protocol):
+    """`memory` is whatever the player keeps about a batch of games. Arrays hold one entry a game."""
+
+    def start(self, games: int, rng: np.random.Generator) -> Any:
+        """The memory before the first round."""
+
+    def act(self, memory: Any, turn: int) -> np.ndarray:
+        """The chances to defect in round `turn`, which counts from 0. Called once a round."""
+
+    def update(self, memory: Any, seen: np.ndarray, played: np.ndarray) -> Any:
+        """The memory after a round that showed `2 * own + other`, and in which it really `played`."""
+
+
+def affordable(count: int, *players: Player) -> int:
+    """Scale down an amount of work for players that declare a `slowness`, relative to a table's."""
+    return max(2, count // max(getattr(player, "slowness", 1) for player in players))
+
+
+_Shared = tuple[list[Hashable], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Unlisted:
+    """Plays a strategy with too many states for a table. Games in the same state share each call."""
+
+    rules: Rules
+
+    def start(self, games: int, rng: np.random.Generator) -> _Shared:
+        return [self.rules.start], np.zeros(games, np.intp)
+
+    def act(self, memory: _Shared, turn: int) -> np.ndarray:
+        states, index = memory
+        return np.array([self.rules.defect(state) for state in states], np.float32)[index]
+
+    def update(self, memory: _Shared, seen: np.ndarray, played: np.ndarray) -> _Shared:
+        states, index = memory
+        moves = 4 * index + seen
+        made = np.flatnonzero(np.bincount(moves))
+        numbers: dict[Hashable, int] = {}
+        target = np.zeros(4 * len(states), np.intp)
+        target[made] = [
+            numbers.setdefault(self.rules.after(states[move >> 2], move & 3), len(numbers))
+            for move in made.tolist()
+        ]
+        return list(numbers), target[moves]
+
+
+_Parts = list[tuple[Player, np.ndarray, Any]]
+
+
+@dataclass(frozen=True)
+class Mixture:
+    """A pool: each game is against one of its members, drawn at random and not disclosed."""
+
+    members: Sequence[Player]
+
+    @property
+    def slowness(self) -> int:
+        return max(getattr(member, "slowness", 1) for member in self.members)
+
+    def start(self, games: int, rng: np.random.Generator) -> _Parts:
+        drawn = rng.integers(len(self.members), size=games)
+        shares = [(member, np.flatnonzero(drawn == number)) for number, member in enumerate(self.members)]
+        return [(member, own, member.start(len(own), rng)) for member, own in shares if len(own)]
+
+    def act(self, memory: _Parts, turn: int) -> np.ndarray:
+        defect = np.empty(sum(len(own) for _, own, _ in memory), np.float32)
+        for member, own, kept in memory:
+            defect[own] = member.act(kept, turn)
+        return defect
+
+    def update(self, memory: _Parts, seen: np.ndarray, played: np.ndarray) -> _Parts:
+        return [(member, own, member.update(kept, seen[own], played[own])) for member, own, kept in memory]

@@ -1,0 +1,62 @@
+import subprocess
+import sys
+
+import pytest
+
+PATIENT = [
+    "start = 0",
+    "def act(self, s): print('thinking'); return 'C' if s < 4 else 'D'",
+    "def update(self, s, own, other): return min(4, s + (other == 'D'))",
+]
+
+
+def test_a_strategy_in_a_file_is_solved_even_if_it_prints(games, strategy_file):
+    found = games("solve", strategy_file(PATIENT))
+    assert found["exact"] is True
+    figures = [found[name] for name in ("best_answer", "self_play", "exploitability")]
+    assert figures == pytest.approx([0.733338, 0.662598, 0.07074], abs=1e-6)
+
+
+def test_a_small_answer_is_explained_by_its_states(econflow, tmp_path, open_page):
+    report = tmp_path / "answer.html"
+    text = econflow("games", "solve", "tft.2forgive", "--rounds", "inf", "--report", report).stdout
+    assert "1.055668" in text and "policy iteration" in text
+    assert "State 2: play C; go to 1 if I am seen as D; go to 3 if I am seen as C." in text
+    assert "State 3: play D; go to 1 always." in text
+    page = open_page(report)
+    assert "1.056" in page.inner_text(".answer") and "3: D" in page.text_content("figure svg")
+
+
+def test_a_large_answer_is_explained_in_words(econflow):
+    text = econflow("games", "solve", "strat.a").stdout
+    assert "Defect if the lead of my seen Cs over my seen Ds is at least 2." in text
+    assert "From round 60 on, it always defected." in text
+
+
+def test_payoffs_that_are_no_dilemma_get_a_remark(econflow):
+    done = econflow("games", "solve", "always.cooperate", "--temptation", 0.5)
+    assert "no prisoner's dilemma" in done.stderr and "Best answer     1.000000" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["pavlow"], "Did you mean 'pavlov'?"),
+        (["pavlov", "--rounds", "many"], "whole number"),
+        (["pavlov", "--error-d", "2"], "error_d"),
+        (["pavlov", "--rounds", "inf", "--discount", "1"], "discount of at most"),
+    ],
+)
+def test_mistakes_get_one_message(econflow, arguments, message):
+    assert message in econflow("games", "solve", *arguments, fails=True).stderr
+
+
+def test_an_opponents_file_is_never_overwritten(econflow, strategy_file, tmp_path):
+    done = econflow("games", "solve", strategy_file(PATIENT), "--save", tmp_path / "mine.py", fails=True)
+    assert "overwritten" in done.stderr and "class Mine" in (tmp_path / "mine.py").read_text()
+
+
+def test_solving_and_tournaments_load_no_learning_code():
+    code = "import sys, econflow.games.reports, econflow.games.environment; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert not {"torch", "xgboost", "numba", "econflow.games.learning"} & set(loaded.split())
