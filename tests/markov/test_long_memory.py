@@ -1,9 +1,12 @@
 import numpy as np
 import pytest
 
-from econflow.markov import Learners, Method, Simulation, Unsettled, simulate, solve
+from econflow.markov import Learners, Method, Process, Simulation, Unsettled, simulate, solve
 from econflow.markov.cold_start import cold_start
 from econflow.markov.counts import Counts
+from econflow.markov.histories import history_chain, opening
+from econflow.markov.scores import ScoreGrid
+from econflow.markov.stationary import long_run
 
 GAMES = [
     ({"memory": (0.9, 0.6), "sensitivity": (0.3, 0.8)}, None),
@@ -74,7 +77,7 @@ def test_regimes_that_never_switch_are_not_weighed():
 def test_a_long_window_gives_the_same_with_and_without_its_short_cuts():
     counts = Counts(Learners(memory=1), 120)
     plain = cold_start(counts.chain, *counts.opening(), 2000, None)
-    np.testing.assert_allclose(counts.cold_start(2000).last, plain.last, atol=1e-9)
+    np.testing.assert_allclose(counts.cold_start(2000).last, plain.last, atol=1e-7)
     assert plain.last[3] > 0.85 and counts.long_run().shares[0] == pytest.approx(1)
 
 
@@ -88,3 +91,22 @@ def test_until_the_window_is_full_counts_are_exact():
 def test_players_who_ignore_payoffs_toss_coins(method):
     learners = Learners(memory=0.5, sensitivity=0)
     np.testing.assert_allclose(solve(learners, Method(**method)).shares, 0.25)
+
+
+@pytest.mark.parametrize("payoffs", [(3, 0, 5, 1), (3, 1, 4, 0)], ids=["two regimes", "three regimes"])
+def test_a_long_cold_start_matches_plain_multiplication(payoffs):
+    learners, rounds = Learners(memory=0.9, sensitivity=0.6, payoffs=payoffs), 3000
+    process = Process.from_learners(learners)
+    chain, (chances, law) = history_chain(process, 6), opening(process, 6)
+    while len(chances) < rounds:
+        chances.append(law @ chain.chances)
+        law = chain.forward(law)
+    start = solve(learners, Method(order=6)).cold_start(rounds)
+    np.testing.assert_allclose([start.mean, start.last], [np.mean(chances, axis=0), chances[-1]], atol=1e-8)
+
+
+@pytest.mark.parametrize(("memory", "sensitivity"), [(0.996, 0.036), (0.993, 0.06)])
+def test_learners_whose_scores_move_in_tiny_steps(memory, sensitivity):
+    learners = Learners(memory=memory, sensitivity=sensitivity)
+    fine = long_run(ScoreGrid(learners, 0.05).chains(leap=1)[1])
+    np.testing.assert_allclose(solve(learners).shares, fine.shares, atol=1e-8)

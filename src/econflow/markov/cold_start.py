@@ -1,5 +1,6 @@
 """What play does over a given number of rounds, when the players start with no experience."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,7 +11,8 @@ from econflow.markov.chain import Chain
 from econflow.markov.learners import Array
 from econflow.markov.stationary import LongRun
 
-TOLERANCE = 1e-9
+TAIL_ERROR = 1e-7  # a bound, which is seldom approached
+TINY = 1e-200
 MAX_ROUNDS = 10**15
 MAX_SQUARED = 2000  # states
 MAX_WORK = 2e10  # states times rounds
@@ -56,10 +58,15 @@ def _by_steps(chain: Chain, law: Array, rounds: int, limit: LongRun | None) -> t
         previous, law = law, chain.forward(law)
         if left % 32:
             continue
-        # No later step moves the law by more than this one, or further from the stationary law.
-        at_rest = np.abs(law - previous).sum() * left < TOLERANCE
-        if at_rest or (limit and np.abs(law - limit.law).sum() < 100 * TOLERANCE):
-            visits += left * law
+        # Once only the switching between two regimes is left, the gap to the stationary law shrinks at
+        # one rate. What that rate misses of this step, it misses of no later step by more.
+        rest = limit.law if limit else previous
+        gap, step = previous - rest, law - previous
+        rate = float(np.clip(-(step @ gap) / max(gap @ gap, TINY), TINY, 0.5))
+        if min(np.abs(step + rate * gap).sum() * left, np.abs(gap).sum() if limit else 1) < TAIL_ERROR:
+            decay = math.log1p(-rate)
+            visits += left * rest - math.expm1(left * decay) / rate * (law - rest)
+            law = rest + math.exp((left - 1) * decay) * (law - rest)
             break
     return visits @ chain.chances, law @ chain.chances
 

@@ -14,7 +14,7 @@ from scipy import sparse
 
 from econflow.errors import InputError
 from econflow.markov.chain import Chain, leaping, sparse_chain
-from econflow.markov.cold_start import MAX_SQUARED, TOLERANCE, ColdStart, cold_start
+from econflow.markov.cold_start import MAX_SQUARED, TAIL_ERROR, ColdStart, cold_start
 from econflow.markov.learners import Array, Learners, outcome_chances
 from econflow.markov.stationary import LongRun, exact_long_run
 
@@ -76,7 +76,7 @@ class Counts:
                 result = cold_start(
                     part, opening, start[kept], rounds, limit and replace(limit, law=limit.law[kept])
                 )
-                if result.last.sum() > 1 - TOLERANCE:
+                if result.last.sum() > 1 - TAIL_ERROR:
                     return result
         return cold_start(self.chain, opening, start, rounds, limit)
 

@@ -6,6 +6,7 @@ memory^s. Only the difference matters. With x = sensitivity * (score of C - scor
     P(C) = 1 / (1 + exp(-x)),        x <- memory * (x + increment of the outcome).
 """
 
+import math
 from typing import Annotated, Any
 
 import numpy as np
@@ -24,7 +25,12 @@ def _for_each_player(value: Any) -> Any:
     values = list(value) if isinstance(value, list | tuple | np.ndarray) else [value]
     if len(values) not in (1, 2):
         raise ValueError("Give one value for both players, or one for each.")
-    return values[0], values[-1]
+    try:
+        if all(math.isfinite(float(each)) for each in values):
+            return values[0], values[-1]
+    except (TypeError, ValueError):
+        pass
+    raise ValueError(f"Give finite numbers, not {', '.join(map(str, values))}.")
 
 
 def _four_payoffs(value: Any) -> Any:

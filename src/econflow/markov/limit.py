@@ -16,6 +16,7 @@ REFINEMENT = 1.5
 ROUNDING = 1e-10  # no estimate of the error is smaller
 WORST_ERROR = 1e-3
 SAME_STAY = 1.25  # two grids within this factor have resolved a time to switch
+FLEETING = 100  # memory spans
 MAX_LINE = 60_000  # nodes on one axis
 MAX_PLANE_WORK = 4.5e6  # nodes on two axes, times the memory span
 MAX_PLANE = 250_000
@@ -56,7 +57,7 @@ def infinite_order(learners: Learners, tolerance: float, *, sweep: bool = False)
                 break
             fine = None
         if coarse is not None and fine is not None:
-            best = Limit(fine, _error(coarse, fine), _resolved(coarse, fine), chain, grid.start())
+            best = Limit(fine, _error(coarse, fine, grid.span), _resolved(coarse, fine), chain, grid.start())
             # On one axis a finer grid is cheap, so go on until the times to switch are known too.
             if best.error <= max(tolerance, ROUNDING) and (
                 all(best.resolved) or sweep or len(grid.shape) > 1
@@ -84,10 +85,10 @@ def _resolved(coarse: LongRun, fine: LongRun) -> tuple[bool, ...]:
     return tuple(agrees(regime.shares, regime.stay) for regime in fine.regimes)
 
 
-def _error(coarse: LongRun, fine: LongRun) -> float:
+def _error(coarse: LongRun, fine: LongRun, span: float) -> float:
     # A grid too coarse for a regime leaks from it. If that regime has next to no weight, its true
     # weight may still be all, however well the two grids agree.
     for regime, known in zip(fine.regimes, _resolved(coarse, fine), strict=True):
-        if not known and regime.weight < 0.5 and regime.stay > 1e6:
+        if not known and regime.weight < 0.5 and regime.stay > FLEETING * span:
             return math.inf
     return max(float(np.abs(fine.shares - coarse.shares).max()), ROUNDING)

@@ -14,6 +14,7 @@ from econflow.markov.chain import Chain, leaping, sparse_chain
 from econflow.markov.learners import Array, Learners, outcome_chances
 
 STENCIL = 10  # nodes
+NARROW = 2  # within such a range of scores, no action is sure enough to lock in
 
 
 class ScoreGrid:
@@ -78,7 +79,10 @@ class _Axis:
         reach = memory / (1 - memory) * np.append(increments, 0)
         # Even a narrow range gets a full stencil, and more nodes whenever the spacing shrinks.
         self.low, self.high = float(reach.min()), max(float(reach.max()), reach.min() + 1e-3)
-        self.size = math.ceil((self.high - self.low + 2) / spacing) + STENCIL
+        width = self.high - self.low
+        # A rare switch takes many small moves, and a grid coarser than those would leak instead.
+        unit = min(1, np.abs(increments).max()) if width > NARROW else 1
+        self.size = math.ceil((width / unit + 2) / spacing) + STENCIL
 
     def nodes(self) -> Array:
         return np.linspace(self.low, self.high, self.size)

@@ -27,6 +27,7 @@ MOVING = 0.9  # staying put now and then damps cycles, and leaves the stationary
 PERIOD = 2  # memory spans between checks
 PATIENCE = 40  # periods without progress
 RIPPLE = 10
+UNSTABLE = 1e6  # mass that grows to this much comes from too coarse a grid
 MAX_ELIMINATED = 1100
 
 
@@ -123,8 +124,10 @@ def _nothing_overlooked(chain: Chain, cores: Array, laws: Array, periods: int) -
         for _ in range(chain.steps(PERIOD)):
             rest = _step(chain, rest)
         rest -= np.linalg.lstsq(inside @ laws.T, inside @ rest)[0] @ laws
-        if np.abs(rest).sum() < min(1e-6, 0.1 / chain.size):
+        if (left := np.abs(rest).sum()) < min(1e-6, 0.1 / chain.size):
             return True
+        if left > UNSTABLE:
+            break
     return False
 
 

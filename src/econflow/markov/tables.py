@@ -23,7 +23,7 @@ from econflow.progress import track, working
 
 SHIFT_MEMORIES = np.linspace(0, 1, 21).round(2)
 LIMIT_MEMORIES = np.r_[0:80:5, 80:100] / 100
-SWEEP_TOLERANCE = 1e-6
+SWEEP_TOLERANCE = 1e-5
 FAR_AHEAD = 10**9  # rounds
 PLAYS = 1000
 EMPTY = np.full(len(OUTCOMES), np.nan)
