@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from econflow.cli.games_learn import learn
 from econflow.cli.games_options import (
     OPPONENT_HELP,
     MaxStates,
@@ -128,3 +129,6 @@ def tournament(
     ]
     heading = f"Rank  {'Strategy':<{width}}    Score  Cooperates   Exploitability"
     return Reply({"ranking": result.ranking()}, lambda: [heading, *lines, f"Wrote {out / 'report.html'}"])
+
+
+app.command()(learn)

@@ -1,5 +1,7 @@
 """Draw an answer's states."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, FancyArrowPatch
@@ -8,6 +10,7 @@ from econflow.games.explanation import State
 from econflow.pages.figures import BLUE, GREY, RED
 
 _RADIUS = 0.17
+_ARROW: dict[str, Any] = {"arrowstyle": "-|>", "mutation_scale": 14, "color": GREY}
 
 
 def draw_states(figure: Figure, states: list[State]) -> None:
@@ -18,7 +21,9 @@ def draw_states(figure: Figure, states: list[State]) -> None:
     for number, (state, place) in enumerate(zip(states, places, strict=True)):
         axes.add_patch(Circle(place, _RADIUS, color=BLUE if state.action == "C" else RED, zorder=2))
         name = f"{number + 1}: {state.action}" + "\nstart" * (number == 0)
-        axes.text(*place, name, color="white", ha="center", va="center", fontsize=9, weight="bold")
+        axes.text(
+            place[0], place[1], name, color="white", ha="center", va="center", fontsize=9, weight="bold"
+        )
         for target, when in state.moves.items():
             if target == number:
                 ends = [place + _RADIUS * _direction(angles[number] + turn) for turn in (0.6, -0.6)]
@@ -28,10 +33,10 @@ def draw_states(figure: Figure, states: list[State]) -> None:
                 along = step / np.linalg.norm(step)
                 ends = [place + _RADIUS * along, places[target] - _RADIUS * along]
                 bend, label_at = 0.25, place + 0.42 * step + 0.11 * np.array([step[1], -step[0]])
-            style = {"arrowstyle": "-|>", "mutation_scale": 14, "color": GREY}
-            axes.add_patch(FancyArrowPatch(*ends, connectionstyle=f"arc3,rad={bend}", **style))
+            axes.add_patch(FancyArrowPatch(*ends, connectionstyle=f"arc3,rad={bend}", **_ARROW))
+            x, y = label_at
             box = {"facecolor": "white", "edgecolor": "none", "pad": 1}
-            axes.text(*label_at, _short(when), ha="center", va="center", fontsize=9, bbox=box)
+            axes.text(x, y, _short(when), ha="center", va="center", fontsize=9, bbox=box)
     height = 1.75 if len(states) > 2 else 0.6
     axes.set(xlim=(-2.3, 2.3), ylim=(-height, height), aspect="equal")
     axes.set_axis_off()

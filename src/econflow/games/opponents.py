@@ -95,7 +95,7 @@ def _from_file(path: Path, member: str, game: Game) -> Any:
         hint = did_you_mean(member, known) if known else "Define a class with `start`, `act` and `update`."
         raise InputError(f"{path} defines no '{member}'. {hint}")
     found = contents[member]
-    if not inspect.isclass(found):
+    if type not in type(found).__mro__:  # an instance already
         return found
     try:
         return found(game=game) if "game" in inspect.signature(found).parameters else found()

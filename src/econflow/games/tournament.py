@@ -1,6 +1,6 @@
 """A round robin, with each entry's exploitability: the two stages of the Ulm tournament."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations_with_replacement
@@ -81,7 +81,7 @@ def run_tournament(entries: Sequence[str], game: Game, settings: TournamentSetti
     if not 2 <= len(names) <= MAX_ENTRIES:
         raise InputError(f"A tournament needs from 2 to {MAX_ENTRIES} different entries, not {len(names)}.")
     opponents = [load_opponent(name, game, settings.max_states) for name in names]
-    matches = round_robin(opponents, game, settings)
+    matches = round_robin(opponents, game, settings, partial(track, description="Playing"))
     order = np.argsort(-matches.means.round(9), kind="stable")
     matches = RoundRobin(*(part[np.ix_(order, order)] for part in vars(matches).values()))
     names = [names[entry] for entry in order]
@@ -94,11 +94,16 @@ def run_tournament(entries: Sequence[str], game: Game, settings: TournamentSetti
     )
 
 
-def round_robin(opponents: Sequence[Opponent], game: Game, settings: TournamentSettings) -> RoundRobin:
+def round_robin(
+    opponents: Sequence[Opponent],
+    game: Game,
+    settings: TournamentSettings,
+    progress: Callable[[Any], Any] = iter,
+) -> RoundRobin:
     scores, errors, cooperation = np.zeros((3, len(opponents), len(opponents)))
     exact = np.zeros(scores.shape, bool)
     pairs = list(combinations_with_replacement(range(len(opponents)), 2))
-    for number, pair in enumerate(track(pairs, "Playing")):
+    for number, pair in enumerate(progress(pairs)):
         first, second = (opponents[entry].player for entry in pair)
         games = max(affordable(settings.games, first, second), min(settings.games, 30))
         outcome = match(first, second, game, games, settings.seed * len(pairs) + number)

@@ -1,0 +1,1 @@
+"""Learn a best answer by playing against an opponent whose states stay hidden."""

@@ -1,0 +1,59 @@
+"""A learner's only access to its opponent. Every game counts against the budget."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from econflow.games.game import Game
+from econflow.games.players import Player
+from econflow.games.simulation import record
+
+# Training games end once all later rounds together weigh less than this.
+_NEGLIGIBLE = 1e-3
+
+
+class Experience(NamedTuple):
+    """What a learner knows of finished games, as arrays [game, turn]."""
+
+    seen: np.ndarray  # 2 * own + other, as publicly observed
+    played: np.ndarray  # its own defections
+    rewards: np.ndarray
+
+    @classmethod
+    def none(cls, rounds: int) -> "Experience":
+        return cls(*(np.zeros((0, rounds), kind) for kind in (np.uint8, bool, float)))
+
+    def joined(self, later: "Experience") -> "Experience":
+        return Experience(*(np.concatenate(parts) for parts in zip(self, later, strict=True)))
+
+    def only(self, games: np.ndarray) -> "Experience":
+        return Experience(*(part[games] for part in self))
+
+
+def training_rounds(game: Game) -> int:
+    if game.discount == 1:
+        return game.horizon
+    return min(game.horizon, math.ceil(math.log(_NEGLIGIBLE) / math.log(game.discount)))
+
+
+class Arena:
+    def __init__(self, opponent: Player, game: Game, budget: int) -> None:
+        self.game, self.budget, self.used = game, budget, 0
+        self.rounds = training_rounds(game)
+        self._opponent = opponent
+
+    @property
+    def left(self) -> int:
+        return self.budget - self.used
+
+    def play(self, player: Player, games: int, rng: np.random.Generator) -> Experience:
+        if games > self.left:
+            raise RuntimeError(f"A learner asked for {games} games with {self.left} left.")
+        self.used += games
+        moves = record(player, self._opponent, self.game.but(rounds=self.rounds), games, rng)
+        return Experience(moves.seen, moves.own, moves.rewards(self.game))
+
+    def watch(self, games: int, rng: np.random.Generator) -> Experience:
+        """Recorded games of the opponent against itself."""
+        return self.play(self._opponent, games, rng)

@@ -1,0 +1,60 @@
+"""The learning methods, by name."""
+
+from typing import Any, Protocol, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from econflow.errors import did_you_mean
+from econflow.games.learning.arena import Arena
+from econflow.games.learning.q.learner import QLearner
+from econflow.games.learning.q.settings import THESIS_METHODS, QSettings
+from econflow.games.players import Player
+from econflow.games.storage import Arrays
+from econflow.settings import Settings
+
+DEFAULT_METHOD = "default"
+# Each method's usual number of games, as in the thesis.
+METHODS = {DEFAULT_METHOD: 700, "xgboost": 700, "lstm": 2100, "q-learning": 600}
+
+
+class Learner(Protocol):
+    def advance(self, rng: np.random.Generator) -> None:
+        """Play some of the games that are left, and learn from them."""
+
+    def policy(self) -> Player: ...
+
+    def state(self) -> Arrays: ...
+
+    def restore(self, state: Arrays) -> None: ...
+
+
+class Training(Settings):
+    method: str = DEFAULT_METHOD
+    games: int | None = Field(None, ge=1, le=100_000)  # None: the method's usual number
+    seed: int = Field(0, ge=0)
+    switches: dict[str, Any] = Field(default_factory=dict)  # changes to a Q-learning method's settings
+
+    @model_validator(mode="after")
+    def _known_method(self) -> Self:
+        if self.method not in METHODS:
+            raise ValueError(f"Unknown method '{self.method}'. {did_you_mean(self.method, METHODS)}")
+        if self.method != DEFAULT_METHOD:
+            self.q_settings()
+        elif self.switches:
+            raise ValueError(f"The default method has no switches. Choose from: {', '.join(THESIS_METHODS)}.")
+        return self
+
+    @property
+    def budget(self) -> int:
+        return self.games or METHODS[self.method]
+
+    def q_settings(self) -> QSettings:
+        return QSettings(**{**THESIS_METHODS[self.method], **self.switches})
+
+    def new_learner(self, arena: Arena) -> Learner:
+        if self.method != DEFAULT_METHOD:
+            return QLearner(arena, self.q_settings(), self.seed)
+        from econflow.games.learning.modelling.learner import ModelLearner
+
+        return ModelLearner(arena, self.seed)

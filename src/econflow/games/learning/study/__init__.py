@@ -1,0 +1,1 @@
+"""The thesis's experiments on learning, measured against the true optima."""

@@ -1,0 +1,178 @@
+"""One test or more for each of the thesis's improvements."""
+
+import numpy as np
+import pytest
+
+from econflow.games.game import Game
+from econflow.games.learning.arena import Arena, Experience
+from econflow.games.learning.q.approximators import new_approximator
+from econflow.games.learning.q.exploration import Path, explore
+from econflow.games.learning.q.features import encode
+from econflow.games.learning.q.learner import QLearner
+from econflow.games.learning.q.replay import Memory
+from econflow.games.learning.q.settings import QSettings
+from econflow.games.opponents import load_opponent
+from econflow.games.planning import action_values
+
+RNG = np.random.default_rng
+PLAIN = {
+    **dict.fromkeys(["q_switching", "pathing", "replay", "persistence", "self_play"], False),
+    **{"approximator": "table", "features": "last", "last_rounds": 1, "noisy": 0},
+}
+
+
+def learner(opponent, game, games, steps=None, **switches):
+    arena = Arena(load_opponent(opponent, game).player, game, games)
+    found = QLearner(arena, QSettings(**PLAIN | switches), seed=0)
+    while arena.left and steps != 0:
+        found.advance(RNG(arena.used))
+        steps = steps and steps - 1
+    return found
+
+
+def values_after(model, *last_round):
+    return model.values(np.array([[last_round]], np.float32))[0][0, 0]
+
+
+def test_a_table_converges_to_the_exact_values():
+    game = Game(rounds=None, discount=0.7, error_d=0)
+    model = learner("tit.for.tat", game, 600, exploration_decay=1, learning_rate=0.5).current
+    [(_, exact)] = action_values(load_opponent("tit.for.tat", game).player, game)
+    assert values_after(model, 1, 1, 1) == pytest.approx(exact[:, 0], abs=1e-4)
+    assert values_after(model, -1, 1, -1) == pytest.approx(exact[:, 1], abs=1e-4)
+
+
+def test_q_switching_starts_from_whole_returns_and_ends_with_q_learning():
+    game = Game(rounds=2, discount=1, error_d=0)
+
+    def first_round(games, **switches):
+        options = {"learning_rate": 1, "block_games": 400, "exploration_decay": 1, **switches}
+        return values_after(
+            learner("always.cooperate", game, games, features="last", **options).current, 0, 0, 0
+        )
+
+    assert first_round(400) == pytest.approx([1, 2])  # the next round's values are still 0
+    assert first_round(400, q_switching=True) == pytest.approx([2.5, 3.5], abs=0.1)  # random play follows
+    assert first_round(4000, q_switching=True, switching_decay=0.3) == pytest.approx([3, 4], abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("strengths", "boltzmann", "share"),
+    [
+        ({"epsilon": 0.4}, False, 0.2),
+        ({"noisy": 0.5**0.5}, False, 0.1587),  # the difference of two shocks is standard normal
+        ({"noisy": 0.5}, True, 1 / (1 + np.exp(2))),
+        ({"surprise": 0.4}, False, 0),
+        ({"surprise": 0.6}, False, 1),
+        ({"familiarity": 1}, False, 0),
+        ({"familiarity": 2}, False, 1),
+    ],
+)
+def test_each_kind_of_exploration_takes_the_worse_action_as_often_as_it_should(strengths, boltzmann, share):
+    values = np.tile([1.0, 0], (20_000, 1))
+    hints = {"surprise": values[:, ::-1] * 2, "familiarity": 0.1 + 0.8 * values}
+    actions, blame = explore(values, hints, strengths, boltzmann, RNG(0))
+    assert actions.mean() == pytest.approx(share, abs=0.01)
+    assert sum(blame.values()) >= actions.sum()
+
+
+def test_surprise_and_familiarity_are_learned_from_play():
+    game = Game(rounds=1)
+    found = learner("always.cooperate", game, 200, block_games=200, surprise=1, familiarity=1)
+    assert values_after(found.helpers["surprise"], 0, 0, 0) == pytest.approx([0.25**2, 0.5**2])
+    defected = found.memory.games.played.mean()
+    assert values_after(found.helpers["familiarity"], 0, 0, 0) == pytest.approx([1 - defected, defected])
+
+
+@pytest.mark.parametrize("level", [1, -1])
+def test_the_controller_brings_each_kind_to_its_share_of_the_planned_loss(level):
+    path = Path(QSettings(epsilon=1, noisy=3, path_start=0.8, path_end=0.8), blocks=1000)
+    for _ in range(1000):
+        losses = {"epsilon": 2 * path.strengths["epsilon"], "noisy": 0.5 * path.strengths["noisy"]}
+        path.steer(level, level - sum(losses.values()), losses)
+    planned = 0.2 if level > 0 else 0.25
+    assert losses == pytest.approx({"epsilon": planned / 4, "noisy": 3 * planned / 4}, abs=1e-3)
+
+
+def test_pathing_steers_a_real_run_and_otherwise_exploration_decays():
+    game = Game(rounds=10)
+    steered = learner("always.cooperate", game, 600, pathing=True, replay=True, path_start=0.9, path_end=0.9)
+    # A random action costs 1 half of the time, and the plan is to lose a tenth of 2.
+    assert steered.path.strengths["epsilon"] == pytest.approx(0.4, abs=0.1)
+    assert learner("always.cooperate", game, 40).path.strengths["epsilon"] == pytest.approx(0.85**10)
+
+
+def test_the_three_encodings():
+    # We play C, C, D and are seen as D, C, D. They are seen as C, C, D.
+    games = Experience(np.array([[2, 0, 3]], np.uint8), np.array([[False, False, True]]), np.zeros((1, 3)))
+
+    def after_three(**switches):
+        return encode(games, QSettings(**PLAIN | switches), Game())[0, 3].tolist()
+
+    assert after_three(last_rounds=4) == [-1, -1, -1, 1, 1, 1, -1, 1, 1, 0, 0, 0]
+    assert after_three(features="harper") == [-1, 1, 1, 1, -1, -1, 1, 1, 1, 2, 2, 1]
+    main = after_three(features="main")
+    assert main[:10] == [-1, 1, 1, 1, 1, 1, -1, -1, -1, 0] and main[180:192] == after_three(last_rounds=4)
+    assert main[360:] == pytest.approx([3, 1 / 3, 1, 2 / 3, 2, 1, 3 / 2, 1])
+
+
+@pytest.mark.parametrize("kind", ["table", "xgboost", "network", "lstm"])
+def test_each_approximator_fits_and_only_the_lstm_remembers(kind):
+    rng = RNG(0)
+    features, actions = rng.choice([-1, 1], (200, 3, 1)).astype(np.float32), rng.random((200, 3)) < 0.5
+    features = features.repeat(2, axis=2)  # each tree leaves one column out
+    settings = QSettings(approximator=kind, hidden=(16, 8), epochs=60, minibatch=30, max_repeats=1)
+
+    def error(targets):
+        model = new_approximator(settings, 2)
+        model.fit(features, actions, targets, rng)
+        values = model.values(features)[0]
+        return np.mean((np.where(actions, values[..., 1], values[..., 0]) - targets) ** 2)
+
+    if kind == "lstm":
+        assert error(np.repeat(features[:, 0, :1], 3, axis=1)) < 0.1
+    else:
+        assert error(features[..., 0] * actions) < 0.05
+
+
+def test_a_network_trains_longer_on_surprising_targets():
+    model = new_approximator(QSettings(approximator="network", epochs=2, max_repeats=7), 1)
+    features, actions = np.ones((10, 1, 1), np.float32), np.zeros((10, 1), bool)
+    epochs = []
+    for target in (5, 5, 50):
+        model.fit(features, actions, np.full((10, 1), target), RNG(0))
+        epochs.append(model.epochs_run)
+    assert epochs == [2, 4, 18]
+
+
+def test_replay_draws_old_rounds_forces_the_latest_in_and_forgets():
+    def sampled(**switches):
+        memory = Memory(
+            QSettings(**PLAIN | {"replay_blocks": 3, "memory_blocks": 20} | switches), Game(rounds=5), 5
+        )
+        for block in range(30):
+            memory.add(Experience(np.zeros((4, 5), np.uint8), np.zeros((4, 5), bool), np.full((4, 5), block)))
+            memory.forget_some(RNG(block))
+        assert 70 < len(memory.features) <= 80
+        return np.bincount(memory.sample(RNG(0)).rewards.astype(int).ravel(), minlength=30)
+
+    assert sampled().tolist() == [0] * 29 + [20]
+    forced = sampled(replay=True)
+    assert forced.sum() == 60 and forced[-1] == 20 and np.count_nonzero(forced) > 10
+    assert sampled(replay=True, forced_blocks=0)[-1] < 10
+
+
+def test_the_best_model_persists_plays_and_is_replaced_only_by_a_better_one():
+    found = learner("always.cooperate", Game(rounds=1), 400, steps=10, persistence=True)
+    assert values_after(found.best, 0, 0, 0).argmax() == 1
+    found.current.fit(np.zeros((1, 1, 3), np.float32), np.array([[False]]), np.array([[99.0]]), RNG(0))
+    found.advance(RNG(0))
+    assert found.memory.games.played[-2:, 0].tolist() == [False, True]
+    assert values_after(found.best, 0, 0, 0).argmax() == 1
+
+
+def test_memory_initialisation_learns_from_self_play_and_counts_its_games():
+    game = Game(rounds=20, error_d=0)
+    found = learner("grim.trigger", game, 40, steps=1, self_play=True, replay=True)
+    assert found.arena.used == 10 and not found.memory.games.played.any()
+    assert values_after(found.current, 0, 0, 0)[0] > 2
