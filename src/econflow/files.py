@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from econflow.errors import InputError
+
 SIGNIFICANT_DIGITS = 6
 
 
@@ -41,6 +43,13 @@ def write_text(path: Path, text: str) -> None:
 def write_metrics(path: Path, metrics: dict[str, Any], digits: int = SIGNIFICANT_DIGITS) -> None:
     """Write JSON with rounded numbers, so that the last bits of a CPU's arithmetic make no diff."""
     write_text(path, json.dumps(_rounded(metrics, digits), indent=2, ensure_ascii=False) + "\n")
+
+
+def refuse_newer(path: str | Path, version: int, supported: int) -> None:
+    if version > supported:
+        raise InputError(
+            f"{path} has format version {version}, and this econflow reads up to {supported}. Upgrade econflow."
+        )
 
 
 def _rounded(value: Any, digits: int) -> Any:

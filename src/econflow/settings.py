@@ -1,13 +1,18 @@
 """Small, frozen, validated settings."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from econflow.errors import InputError, did_you_mean
 
+if TYPE_CHECKING:
+    from pydantic._internal._model_construction import ModelMetaclass
+else:
+    ModelMetaclass = type(BaseModel)
 
-class _Validated(type(BaseModel)):  # type: ignore[misc]
+
+class _Validated(ModelMetaclass):
     # Not in __init__, which pydantic would also call for nested settings and so lose their path.
     def __call__(cls, **values: Any) -> Any:
         try:

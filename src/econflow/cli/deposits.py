@@ -1,3 +1,175 @@
-import typer
+"""econflow deposits"""
 
-app = typer.Typer(help="What each store should have deposited, and what needs a look.", no_args_is_help=True)
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option, Typer
+
+from econflow.cli.deposit_inputs import Inputs, with_inputs
+
+app = Typer(help="What each store should have deposited, and what needs a look.", no_args_is_help=True)
+
+Folder = Annotated[Path, Option(metavar="DIR", help="The folder for the results.")]
+Json = Annotated[bool, Option("--json", help="Print the summary as one JSON object.")]
+Coverage = Annotated[float | None, Option(metavar="SHARE", help="Of the intervals.  [default: 0.95]")]
+Decisions = Annotated[Path | None, Option(metavar="FILE", help="Flags marked explained, confirmed or open.")]
+ReviewShare = Annotated[
+    float | None, Option(metavar="SHARE", help="Of store-days flagged on ordinary days.  [default: 0.01]")
+]
+
+
+def _given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+@app.command()
+@with_inputs
+def ingest(
+    inputs: Inputs,
+    out: Annotated[Path, Option(metavar="FILE", help="The panel, as Parquet.")],
+    as_json: Json = False,
+) -> None:
+    """Read exports into a panel of stores by days, and account for every row."""
+    from econflow.deposits.panel_file import save_panel
+
+    inputs.protect(out)
+    ingested = inputs.ingest()
+    save_panel(ingested.panel, out)
+    print(json.dumps(ingested.summary.as_dict()) if as_json else f"{ingested.summary}\nWrote {out}")
+
+
+@app.command()
+@with_inputs
+def backtest(
+    inputs: Inputs,
+    out: Folder,
+    model: Annotated[
+        str, Option(metavar="NAME", help="pooled, pooled-no-same-day, seasonal or mean.")
+    ] = "pooled",
+    test_days: Annotated[
+        int | None, Option(metavar="N", help="[default: 364, or half of a shorter history]")
+    ] = None,
+    coverage: Coverage = None,
+    baselines: Annotated[bool, Option(help="Also score the other models.")] = True,
+    as_json: Json = False,
+) -> None:
+    """Fit on the earlier days, and measure the error on the latest."""
+    from econflow.deposits import jobs
+    from econflow.deposits.reports.backtest_files import write_backtest
+    from econflow.deposits.reports.backtest_page import backtest_page
+    from econflow.files import staged, write_text
+
+    inputs.protect(
+        *(out / name for name in ("predictions.parquet", "metrics.json", "stores.csv", "weeks.csv"))
+    )
+    result = jobs.backtest(
+        inputs.panel(), model, baselines=baselines, **_given(test_days=test_days, coverage=coverage)
+    )
+    with staged(out) as folder:
+        write_backtest(result, folder)
+        write_text(folder / "report.html", backtest_page(result))
+    if as_json:
+        print(json.dumps(json.loads((out / "metrics.json").read_bytes())))
+        return
+    for name, scores in {model: result.metrics, **result.metrics["baselines"]}.items():
+        print(f"{name:20} mean RMSE {scores['mean_rmse']:12,.2f}   coverage {scores['coverage']:.1%}")
+    print(f"Wrote {out / 'report.html'}")
+
+
+@app.command()
+@with_inputs
+def check(
+    inputs: Inputs,
+    out: Folder,
+    day: Annotated[
+        str | None, Option(metavar="DATE", help="The day to check.  [default: the ledger's last]")
+    ] = None,
+    since: Annotated[str | None, Option(metavar="DATE", help="Check every day from this one on.")] = None,
+    model: Annotated[
+        Path | None, Option(metavar="FILE", help="From `train`.  [default: fit one now]")
+    ] = None,
+    decisions: Decisions = None,
+    review_share: ReviewShare = None,
+    coverage: Coverage = None,
+    report: Annotated[bool, Option(help="Write the page and the workbook.")] = True,
+    as_json: Json = False,
+) -> None:
+    """Flag the deposits that need a look."""
+    from econflow.deposits import jobs
+    from econflow.deposits.reports.check_files import check_summary, write_check
+    from econflow.files import staged
+
+    inputs.protect(*(out / name for name in ("checks.csv", "cases.csv", "checks.xlsx")), also=decisions)
+    options = _given(day=day, since=since, model=model, review_share=review_share, coverage=coverage)
+    result = jobs.check(inputs.panel(), decisions=inputs.decisions(decisions), **options)
+    with staged(out) as folder:
+        write_check(result, folder, report)
+    if not report:  # those of an earlier day would mislead
+        for name in ("report.html", "checks.xlsx"):
+            (out / name).unlink(missing_ok=True)
+    summary = check_summary(result)
+    if as_json:
+        print(json.dumps(summary))
+        return
+    for flag in result.flags.nlargest(10, "at_stake").itertuples():
+        print(f"{flag.date.date()}  {flag.store}  {flag.flag}: {flag.reason}")
+    days = " to ".join(dict.fromkeys([summary["first_day"], summary["last_day"]]))
+    print(f"{days}: " + ", ".join(f"{count:,} {status}" for status, count in summary["status"].items()))
+    print(f"Wrote {out / ('report.html' if report else 'checks.csv')}")
+
+
+@app.command()
+@with_inputs
+def train(
+    inputs: Inputs,
+    out: Annotated[Path, Option(metavar="FILE", help="The model.")],
+    decisions: Decisions = None,
+    review_share: ReviewShare = None,
+) -> None:
+    """Fit and calibrate a model on the complete days, for quick checks of later ones."""
+    from econflow.deposits import jobs
+
+    inputs.protect(out, also=decisions)
+    checker = jobs.train(
+        inputs.panel(), decisions=inputs.decisions(decisions), **_given(review_share=review_share)
+    )
+    checker.save(out)
+    print(f"Wrote {out}, for the days after {checker.calibrated_through.date()}")
+
+
+@app.command()
+@with_inputs
+def forecast(
+    inputs: Inputs,
+    out: Folder,
+    days: Annotated[int, Option(metavar="N", help="How many days after the ledger's last.")],
+    coverage: Coverage = None,
+) -> None:
+    """Forecast each store and the chain's total, for cash planning."""
+    from econflow.deposits import jobs
+    from econflow.deposits.reports.tables import write_csv
+    from econflow.files import staged
+
+    inputs.protect(out / "forecast.csv", out / "total.csv")
+    result = jobs.forecast(inputs.panel(), days, **_given(coverage=coverage))
+    with staged(out) as folder:
+        for name, table in (("forecast.csv", result.stores), ("total.csv", result.total)):
+            write_csv(table, folder / name)
+    print(
+        f"Expected in the next {days} days: {result.total['predicted'].sum():,.2f} {result.currency}".strip()
+    )
+    print(f"Wrote {out / 'forecast.csv'} and {out / 'total.csv'}")
+
+
+@app.command()
+def rates(
+    out: Annotated[
+        Path, Option(metavar="FILE", help="The rates file, for --rates. Rates that it has are kept.")
+    ],
+    url: Annotated[str | None, Option(metavar="URL", help="A mirror of the ECB's file.")] = None,
+) -> None:
+    """Fetch the European Central Bank's reference rates."""
+    from econflow.deposits.ecb import refresh_rates
+
+    print(f"Wrote {out}, with rates through {refresh_rates(out, **_given(url=url)).index.max().date()}")

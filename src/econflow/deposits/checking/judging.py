@@ -1,0 +1,154 @@
+"""Judge one day after another, and keep flagged values out of the history."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from econflow.deposits.checking import shared, surprises
+from econflow.deposits.checking.shared import CHAIN, Finding, Totals, absent_together, groups_of
+from econflow.deposits.checking.surprises import KINDS, Surprises
+from econflow.deposits.models.distribution import Distribution
+from econflow.deposits.models.habits import Day
+from econflow.deposits.models.memory import Memory, Trace
+from econflow.deposits.models.pooled import Pooled
+from econflow.deposits.panel import Array, Panel
+
+TRACES = surprises.TRACES | {
+    "case_start": Trace(0),
+    "case_days": Trace(0),
+    "days_excused": Trace(0),
+    "deposits_a_day": Trace(10),
+}
+NO_FLAG = -1
+FEWEST_DEPOSITS = 10  # that a store needs before it is judged
+WILD = 2e-4
+DAYS_EXCUSED = 3  # after which an absence that many stores share is learnt as real
+PATIENCE = {
+    "missing": 7,
+    "too high": 7,
+    "unexpected": 7,
+    "repeated": 10**6,
+    "too low": 10**6,
+    "sustained": 10**6,
+}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """One day's result. Arrays have one value a store, in its own currency."""
+
+    row: int
+    nowcast: Distribution
+    blind: Distribution
+    surprises: Surprises
+    score: Array  # the lowest of the kinds; infinite where there is nothing to judge
+    kind: Array  # position in KINDS, or NO_FLAG
+    young: Array
+    unfinished: Array  # on an open day, fewer deposits than usual so far
+    findings: list[Finding]
+    case_start: Array  # a day's number
+    share_reported: Array
+
+
+class Judge:
+    """The check on its way through a panel."""
+
+    def __init__(self, model: Pooled, blind: Pooled, panel: Panel) -> None:
+        self.panel, self.model, self.blind = panel, model, blind
+        self.walk, self.blind_walk = model.walk(panel), blind.walk(panel)
+        self.groups = groups_of(panel.stores)
+        self.memory = Memory.empty(TRACES, len(panel.stores))
+        self.group_memory = Memory.empty(shared.TRACES, len(self.groups))
+
+    def judge(self, row: int, day: Day, threshold: float, explained: Array, upheld: Array) -> Verdict:
+        """Judge the day and move past it. Amounts `upheld` by a clerk are withheld, and those `explained` learnt."""
+        panel, memory = self.panel, self.memory
+        is_complete = panel.days[row] <= panel.complete_through
+        blind_evidence = self.blind_walk.evidence(day)
+        blind = self.blind.estimator.estimate([blind_evidence])
+        young = blind_evidence.habits.deposit_days < FEWEST_DEPOSITS
+
+        findings = absent_together(self.groups, blind, np.where(young, np.nan, day.amount))
+        if (
+            is_complete
+            and np.isnan(day.amount).all()
+            and (panel.source[row] < 0).all()
+            and (blind.chance > 0.5).any()
+        ):
+            findings = [Finding(CHAIN, "lost", ~day.closed, 0.0, int((blind.chance > 0.5).sum()))]
+        excused = _union(findings, len(young))
+        usual_count = memory.mean("deposits_a_day", otherwise=0)
+        unfinished = (
+            (panel.deposits[row] > 0) & (panel.deposits[row] < usual_count - 0.25) & (not is_complete)
+        )
+        amount = np.where(excused | unfinished, np.nan, day.amount)
+
+        evidence = self.walk.evidence(day, amount)
+        nowcast = self.model.estimator.estimate([evidence])
+        judged = np.where(young, np.nan, amount)
+        totals = Totals(self.group_memory, self.groups, blind, nowcast.spread, judged)
+        findings += totals.findings(threshold)
+        first = Surprises(memory, evidence, nowcast, amount, panel.repeated[row], np.zeros(len(young)))
+        second = self._second_look(day, amount, judged, first, findings) or first
+        scores = np.maximum(first.scores, second.scores)
+        certain = np.isin(KINDS, ["repeated", "unexpected"])[:, None] & (first.scores == 0)
+        scores = np.where(young & ~certain, np.inf, scores)
+        kind = np.where((scores <= threshold).any(axis=0), (scores <= threshold).argmax(axis=0), NO_FLAG)
+
+        flagged = (kind != NO_FLAG) & ~explained
+        # A day off, or one that is not known, does not end a case.
+        ends_case = ~flagged & first.paid
+        case_days = np.where(ends_case, 0, memory.mean("case_days", otherwise=0) + flagged)
+        case_start = np.where(flagged & (case_days == 1), day.number, memory.mean("case_start", otherwise=0))
+        withheld = (flagged & (case_days <= np.array([PATIENCE[name] for name in KINDS])[kind])) | upheld
+        days_excused = np.where(excused, memory.mean("days_excused", otherwise=0) + 1, 0)
+        learnt = np.where(
+            (excused & (days_excused <= DAYS_EXCUSED)) | unfinished | (withheld & ~first.paid),
+            np.nan,
+            day.amount,
+        )
+        evidence.record(learnt, withheld)
+        blind_evidence.record(learnt, withheld)
+        second.record(withheld)
+        totals.record()
+        memory.put("case_days", case_days)
+        memory.put("case_start", case_start)
+        memory.put("days_excused", days_excused)
+        memory.add("deposits_a_day", panel.deposits[row] * 1.0, weight=first.paid & is_complete)
+        return Verdict(
+            row,
+            nowcast,
+            blind,
+            second,
+            scores.min(axis=0),
+            kind,
+            young,
+            unfinished,
+            findings,
+            case_start,
+            evidence.share_reported,
+        )
+
+    def _second_look(
+        self, day: Day, amount: Array, judged: Array, first: Surprises, findings: list[Finding]
+    ) -> Surprises | None:
+        """The scores without the wildest stores as peers, and beyond what a finding explains.
+
+        A flag must stand in both looks. The expected amounts stay those of the first, because which stores
+        look wild depends a little on each store's own amount.
+        """
+        totals = [finding for finding in findings if finding.kind == "total"]
+        wild = first.scores.min(axis=0) < WILD
+        if not (totals or wild.any()):
+            return None
+        hidden = wild | _union([finding for finding in totals if finding.group != CHAIN], len(wild))
+        evidence = self.walk.evidence(day, np.where(hidden, np.nan, amount))
+        nowcast = self.model.estimator.estimate([evidence])
+        shift = np.zeros(len(wild))
+        for finding in totals:
+            shift[finding.stores] = np.median(nowcast.error(judged)[finding.stores])
+        return Surprises(self.memory, evidence, nowcast, amount, first.within_day * first.repeated, shift)
+
+
+def _union(findings: list[Finding], stores: int) -> Array:
+    return np.any([np.zeros(stores, dtype=bool), *(finding.stores for finding in findings)], axis=0)

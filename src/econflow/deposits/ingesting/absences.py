@@ -1,0 +1,39 @@
+"""Decide what a store-day without a row means: no deposit, or unknown."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from econflow.deposits.panel import Array, Panel
+from econflow.deposits.public_holidays import holiday_matrix
+
+WEEKS = 12
+NORMALLY = 0.75
+
+
+def settle_absences(panel: Panel) -> Panel:
+    """From a store's first row on, a complete day without one is no deposit, unless its export was lost."""
+    complete = (panel.days <= panel.complete_through) & ~lost_days(panel)
+    none = panel.started & (panel.source < 0) & complete[:, None]
+    return replace(panel, amount=np.where(none, 0, panel.amount))
+
+
+def lost_days(panel: Panel) -> Array:
+    """Complete days with no row at all, on a weekday when the chain normally deposits, that nothing explains."""
+    empty = (panel.source < 0).all(axis=1) & (panel.days <= panel.complete_through)
+    lost = np.zeros(len(empty), dtype=bool)
+    if not empty.any():
+        return lost
+    started = panel.started
+    excused = (holiday_matrix(panel.days, panel.stores) | panel.closed) & started
+    explained = 2 * excused.sum(axis=1) > started.sum(axis=1)
+    # A whole week without a row is an outage, which says nothing about the chain's habits.
+    run = np.cumsum(~empty)
+    telling = ~explained & ~(empty & (np.bincount(run)[run] > 7))
+    for day in np.flatnonzero(empty & ~explained):
+        alike = np.arange(day % 7, len(empty), 7)
+        alike = alike[telling[alike] & (alike != day)]
+        # The weeks before; the first weeks of the ledger have to go by those that follow.
+        alike = alike[max(0, np.searchsorted(alike, day) - WEEKS) :][:WEEKS]
+        lost[day] = len(alike) > 0 and (~empty[alike]).mean() >= NORMALLY
+    return lost

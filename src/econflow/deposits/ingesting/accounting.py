@@ -1,0 +1,224 @@
+"""Account for every row that was read."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from econflow.deposits.ingesting.absences import lost_days
+from econflow.deposits.ingesting.merging import Merged
+from econflow.deposits.panel import Array, Panel
+from econflow.deposits.public_holidays import region_code
+from econflow.deposits.reading.ledger import Ledger
+
+LISTED = 10
+NO_CURRENCY = "no currency"
+
+
+@dataclass(frozen=True)
+class FileAccount:
+    """read = used + replaced + skipped + quarantined."""
+
+    name: str
+    columns: dict[str, str]
+    unused_columns: list[str]
+    read: int
+    used: int
+    replaced: int
+    skipped: int
+    quarantined: int
+    totals: dict[str, float]  # of the rows used, by currency
+    first_day: str
+    last_day: str
+    new_stores: list[str]
+
+
+@dataclass(frozen=True)
+class Summary:
+    files: list[FileAccount]
+    stores: int
+    first_day: str
+    last_day: str
+    totals: dict[str, float]  # of the panel, by currency
+    overlapping_store_days: int
+    corrections: list[dict[str, Any]]
+    lost_days: list[str]
+    unknown_regions: list[str]
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def __str__(self) -> str:
+        lines = self.column_choices()
+        for file in self.files:
+            counts = f"{file.read:,} rows read, {file.used:,} used, {file.replaced:,} replaced, {file.skipped:,} skipped"
+            counts += f", {file.quarantined:,} quarantined" if file.quarantined else ""
+            lines.append(f"{file.name}: {counts}; {file.first_day} to {file.last_day}; {_money(file.totals)}")
+            if file.new_stores:
+                lines.append(f"  New stores: {_some(file.new_stores)}")
+        return "\n".join(
+            [
+                *lines,
+                *self.remarks(),
+                f"Panel: {self.stores:,} stores, {self.first_day} to {self.last_day}; {_money(self.totals)}",
+            ]
+        )
+
+    def column_choices(self) -> list[str]:
+        """One line for each layout among the files."""
+        layouts: dict[str, list[str]] = {}
+        for file in self.files:
+            taken = ", ".join(f"{role} = '{name}'" for role, name in file.columns.items())
+            unused = f"; not used: {_some(file.unused_columns)}" if file.unused_columns else ""
+            layouts.setdefault(taken + unused, []).append(file.name)
+        return [f"Columns of {_some(names, 2)}: {layout}" for layout, names in layouts.items() if layout]
+
+    def remarks(self) -> list[str]:
+        """What a user should know even if only the results are wanted."""
+        lines = []
+        if self.overlapping_store_days:
+            lines.append(
+                f"The files overlap on {self.overlapping_store_days:,} store-days, which count once."
+            )
+        if self.corrections:
+            lines.append(f"Corrections by later files: {len(self.corrections):,}")
+            lines += [
+                "  {store}, {date}: {old:,.2f} replaced by {new:,.2f} ({file})".format(**row)
+                for row in self.corrections[:LISTED]
+            ]
+        if quarantined := sum(file.quarantined for file in self.files):
+            lines.append(f"Rows in quarantine: {quarantined:,}. Their store-days are unknown.")
+        if self.lost_days:
+            lines.append(f"Lost exports, kept as unknown days: {_some(self.lost_days)}")
+        if self.unknown_regions:
+            lines.append(
+                f"No regional holidays are known for: {_some(self.unknown_regions)}. Check the countries and regions."
+            )
+        return lines
+
+
+def summarise(panel: Panel, merged: Merged, ledgers: list[Ledger]) -> Summary:
+    rows = merged.rows
+    # Good rows of a store-day that a bad row made unknown are in no total either.
+    real = rows["amount"].notna().to_numpy(copy=True)
+    real[merged.conflicts.index] = True
+    counted = (
+        merged.used
+        if real.all() and merged.conflicts.empty
+        else merged.used & ~np.isnan(panel.amount.ravel()[rows["cell"]])
+    )
+    ends = np.cumsum([0, *(len(ledger.rows) for ledger in ledgers)])
+    seen = np.zeros(len(panel.stores), dtype=bool)
+    files = []
+    for ledger, start, stop in zip(ledgers, ends, ends[1:], strict=False):
+        part, own = rows.iloc[start:stop], slice(start, stop)
+        present = np.bincount(part["store"].array.codes, minlength=len(seen)) > 0
+        used, replaced = int(counted[own].sum()), int((real[own] & ~merged.used[own]).sum())
+        read = int(real[own].sum()) + ledger.skipped + ledger.bad
+        first, last = (
+            str(np.datetime64(int(day), "D")) if len(part) else ""
+            for day in (part["day"].min(), part["day"].max())
+        )
+        totals = _row_totals(part, counted[own], panel.stores["currency"])
+        new = list(panel.stores.index[present & ~seen]) if seen.any() else []
+        quarantined = read - used - replaced - ledger.skipped
+        files.append(
+            FileAccount(
+                ledger.name,
+                ledger.columns,
+                list(ledger.unused_columns),
+                read,
+                used,
+                replaced,
+                ledger.skipped,
+                quarantined,
+                totals,
+                first,
+                last,
+                new,
+            )
+        )
+        seen |= present
+    places = panel.stores[["country", "region"]].drop_duplicates().itertuples(index=False)
+    return Summary(
+        files,
+        len(panel.stores),
+        str(panel.days[0].date()),
+        str(panel.days[-1].date()),
+        panel_totals(panel),
+        *_overlaps(merged, ledgers),
+        [str(day.date()) for day in panel.days[lost_days(panel)]],
+        sorted(region for country, region in places if region and not region_code(country, region)),
+    )
+
+
+def panel_totals(panel: Panel) -> dict[str, float]:
+    """By currency, before conversion."""
+    own = pd.Series(np.nansum(panel.amount, axis=0), panel.stores["currency"])
+    foreign = panel.foreign
+    known = ~np.isnan(
+        panel.amount[
+            panel.days.get_indexer(foreign["date"]), panel.stores.index.get_indexer(foreign["store"])
+        ]
+    )
+    return _by_currency(pd.concat([own, foreign[known].set_index("currency")["amount"]]))
+
+
+def _row_totals(rows: pd.DataFrame, counted: Array, store_currency: pd.Series) -> dict[str, float]:
+    currency, stores = rows["currency"].array, len(store_currency)
+    key = np.maximum(currency.codes, 0).astype(np.int32) * stores + rows["store"].array.codes
+    amounts = rows["amount"].to_numpy() if counted.all() else np.where(counted, rows["amount"], 0)
+    sums = np.bincount(key, amounts, minlength=len(currency.categories) * stores)
+    filled = np.flatnonzero(sums)
+    stated = currency.categories.to_numpy()[filled // stores]
+    return _by_currency(
+        pd.Series(sums[filled], np.where(stated == "", store_currency.to_numpy()[filled % stores], stated))
+    )
+
+
+def _by_currency(amounts: pd.Series) -> dict[str, float]:
+    return {
+        currency or NO_CURRENCY: round(float(total), 2)
+        for currency, total in amounts.groupby(level=0).sum().items()
+    }
+
+
+def _overlaps(merged: Merged, ledgers: list[Ledger]) -> tuple[int, list[dict[str, Any]]]:
+    if merged.used.all():
+        return 0, []
+    rows = merged.rows
+    rows = rows[rows["cell"].isin(rows.loc[~merged.used, "cell"])]
+    by_file = rows.groupby(["cell", "file"])["amount"].sum(skipna=False).reset_index()
+    by_file["old"] = by_file.groupby("cell")["amount"].shift()
+    overlapping = by_file[by_file.duplicated("cell")]
+    # Deposits with ids add to a day; only rows without them can correct it.
+    has_ids = np.array(["id" in ledger.columns for ledger in ledgers])
+    both_have_ids = (
+        has_ids[overlapping["file"]] & has_ids[by_file["file"].shift()[overlapping.index].astype(int)]
+    )
+    changed = overlapping[((overlapping["amount"] - overlapping["old"]).abs() >= 0.005) & ~both_have_ids]
+    width = len(merged.stores)
+    return overlapping["cell"].nunique(), [
+        {
+            "store": merged.stores[cell % width],
+            "date": str(merged.days[cell // width].date()),
+            "old": round(old, 2),
+            "new": round(new, 2),
+            "file": ledgers[file].name,
+        }
+        for cell, file, new, old in changed.itertuples(index=False)
+    ]
+
+
+def _money(totals: dict[str, float]) -> str:
+    return (
+        ", ".join(
+            f"{total:,.2f}" + ("" if name == NO_CURRENCY else f" {name}") for name, total in totals.items()
+        )
+        or "0.00"
+    )
+
+
+def _some(names: list[str], most: int = LISTED) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

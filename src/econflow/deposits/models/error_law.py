@@ -1,0 +1,52 @@
+"""The distribution of a model's standardised errors, as measured on days that it was not fitted to."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from econflow.deposits.panel import Array
+
+_LOG_ODDS = np.linspace(-7, 7, 141)
+_LEVELS = 1 / (1 + np.exp(-_LOG_ODDS))
+PRIOR_ERRORS = 40
+
+
+@dataclass
+class ErrorLaw:
+    quantiles: Array  # at _LEVELS
+
+    @classmethod
+    def fit(cls, errors: Array) -> Self:
+        """Errors should have a mean size near one. Where they are too few, Student's t with 4 degrees holds."""
+        size = (np.abs(errors).clip(max=10).sum() + PRIOR_ERRORS) / (len(errors) + PRIOR_ERRORS)
+        prior = size * _student_quantile(_LEVELS)
+        if not len(errors):
+            return cls(prior)
+        # A quantile is trusted as far as there are errors beyond it.
+        beyond = len(errors) * np.minimum(_LEVELS, 1 - _LEVELS)
+        trust = beyond / (beyond + 1)
+        blend = trust * np.quantile(errors, _LEVELS) + (1 - trust) * prior
+        return cls(np.sort(blend) + 1e-6 * _LOG_ODDS)
+
+    def quantile(self, level: float | Array) -> Array:
+        return np.interp(np.log(level / (1 - level)), _LOG_ODDS, self.quantiles)
+
+    def tail(self, errors: Array) -> Array:
+        """The chance of an error at least this far out on its own side."""
+        log_odds = np.interp(errors, self.quantiles, _LOG_ODDS)
+        low, middle, high = self.quantiles[[0, len(_LEVELS) // 2, -1]]
+        # Past the measured range the tail falls with the fourth power, as the prior's does.
+        excess = np.maximum(
+            1, np.maximum((errors - middle) / (low - middle), (errors - middle) / (high - middle))
+        )
+        return excess**-4 / (1 + np.exp(np.abs(log_odds)))
+
+
+def _student_quantile(level: Array) -> Array:
+    """Closed form for 4 degrees of freedom (Shaw, "Sampling Student's T distribution")."""
+    root = np.sqrt(4 * level * (1 - level))
+    return 2 * np.sign(level - 0.5) * np.sqrt(np.maximum(np.cos(np.arccos(root) / 3) / root - 1, 0))
+
+
+STUDENT = ErrorLaw.fit(np.empty(0))

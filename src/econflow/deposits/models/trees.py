@@ -1,0 +1,60 @@
+"""Boosted trees on named columns."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from econflow.deposits.panel import Array
+
+Columns = dict[str, Array]
+
+ROWS_FOR_BINS = 10_000
+
+
+@dataclass
+class Trees:
+    columns: list[str]
+    ubj: Array  # XGBoost's own format, as bytes
+
+    @classmethod
+    def fit(
+        cls, inputs: Columns, target: Array, weight: Array, rounds: int, bins: int = 64, **parameters: Any
+    ) -> Self:
+        import xgboost  # takes a second, which commands without a model are spared
+
+        names = list(inputs)
+        # One thread: on a busy machine XGBoost's threads wait for each other, and take thirty times as long.
+        shared = {"max_bin": bins, "nthread": 1}
+        matrix = _matrix(inputs, names)
+        # Finding the bins from all weighted rows would take longer than growing the trees.
+        cuts = xgboost.QuantileDMatrix(matrix[:: 1 + len(matrix) // ROWS_FOR_BINS], **shared)
+        data = xgboost.QuantileDMatrix(matrix, target, weight=weight, ref=cuts, **shared)
+        booster = xgboost.train({"colsample_bynode": 0.5, **shared, **parameters}, data, rounds)
+        return cls(names, np.frombuffer(booster.save_raw("ubj"), dtype=np.uint8))
+
+    def predict(self, inputs: Columns) -> Array:
+        return self._booster.inplace_predict(_matrix(inputs, self.columns)).astype(float)
+
+    @cached_property
+    def _booster(self) -> Any:
+        import xgboost
+
+        return xgboost.Booster({"nthread": 1}, model_file=bytearray(self.ubj.tobytes()))
+
+
+def _matrix(inputs: Columns, names: list[str]) -> Array:
+    """A column that the fit had and the inputs lack, such as a promotion, counts as missing."""
+    matrix = np.empty((len(names), len(next(iter(inputs.values())))), dtype=np.float32)
+    for row, name in zip(matrix, names, strict=True):
+        row[:] = inputs.get(name, np.nan)
+    return np.ascontiguousarray(matrix.T)
+
+
+def rows_of(columns: Columns, rows: Array) -> Columns:
+    return {name: values[rows] for name, values in columns.items()}
+
+
+def stacked(parts: list[Columns]) -> Columns:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}

@@ -1,0 +1,178 @@
+"""Store a panel as Parquet: one row a store-day, and the rest in the file's metadata."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from econflow.deposits.panel import CELL_DEFAULTS, Array, Panel
+from econflow.errors import InputError
+from econflow.files import atomic, refuse_newer
+
+VERSION = 1
+KEY = b"econflow.panel"
+STATES = ["amount", "none", "unknown"]
+
+
+def panel_table(panel: Panel) -> pa.Table:
+    """A row for each store-day from the store's first on. `amount` is in the reporting currency."""
+    kept = panel.started.T.ravel()
+    kept = slice(None) if kept.all() else np.flatnonzero(kept)
+    days, stores = panel.amount.shape
+    store = np.repeat(np.arange(stores, dtype=np.int32), days)[kept]
+
+    def cells(values: Array) -> Array:
+        return np.broadcast_to(values, panel.amount.shape).T.ravel()[kept]
+
+    def labels(codes: Array, names: Any) -> pa.Array:
+        return pa.DictionaryArray.from_arrays(
+            pa.array(codes, mask=codes < 0), pa.array(list(names), pa.string())
+        )
+
+    def attribute(name: str) -> pa.Array:
+        codes, names = pd.factorize(panel.stores[name])
+        return labels(codes.astype(np.int32)[store], names)
+
+    original, rate = cells(panel.amount), cells(panel.rate)
+    return pa.table(
+        {
+            "store": labels(store, panel.stores.index),
+            "date": cells(panel.days.to_numpy()[:, None]),
+            "amount": pa.array(np.where(original == 0, 0, original / rate), from_pandas=True),
+            "state": labels((original == 0) + np.isnan(original) * np.int8(2), STATES),
+            "original_amount": pa.array(original, from_pandas=True),
+            "currency": attribute("currency"),
+            "rate": rate,
+            "country": attribute("country"),
+            "region": attribute("region"),
+            **{name: cells(getattr(panel, name)) for name in ("deposits", "repeated", "closed")},
+            "source": labels(cells(panel.source), panel.sources),
+            **{f"fact_{name}": cells(values) for name, values in panel.facts.items()},
+        }
+    )
+
+
+def save_panel(panel: Panel, path: Path) -> None:
+    description = {
+        "version": VERSION,
+        "days": [str(panel.days[0].date()), str(panel.days[-1].date())],
+        "complete_through": str(panel.complete_through.date()),
+        "currency": panel.currency,
+        "sources": panel.sources,
+        "facts": list(panel.facts),
+        "stores": _to_json(panel.stores.reset_index()),
+        "plans": _to_json(panel.plans),
+        "foreign": _to_json(panel.foreign),
+        "rates": None if panel.rates is None else panel.rates.to_dict("list"),
+    }
+    table = panel_table(panel)
+    # Without Arrow's own schema, other programs read the labels as plain text.
+    repetitive = [name for name in table.column_names if name not in ("amount", "original_amount")]
+    with (
+        atomic(path) as partial,
+        pq.ParquetWriter(
+            partial, table.schema, store_schema=False, use_dictionary=repetitive, write_statistics=False
+        ) as writer,
+    ):
+        writer.write_table(table)
+        writer.add_key_value_metadata({KEY: json.dumps(description)})
+
+
+def stored_panel(source: Any) -> Path | None:
+    """The path of a source, if that is a panel that `save_panel` wrote."""
+    path = Path(source.name)
+    try:
+        return (
+            path
+            if getattr(source, "ending", "") in (".parquet", ".pq")
+            and KEY in (pq.read_metadata(path).metadata or {})
+            else None
+        )
+    except (pa.ArrowException, OSError):
+        return None  # the reader of exports names the cause
+
+
+def load_panel(path: Path) -> Panel:
+    metadata = pq.read_metadata(path).metadata or {}
+    if KEY not in metadata:
+        raise InputError(f"{path} is no stored panel. Make one with `econflow deposits ingest`.")
+    description = json.loads(metadata[KEY])
+    refuse_newer(path, description["version"], VERSION)
+    days = pd.date_range(*description["days"], unit="us", name="date")
+    stores = _from_json(description["stores"]).set_index("store")
+    sources = tuple(description["sources"])
+    facts = {name: f"fact_{name}" for name in description["facts"]}
+    stored = {name: "original_amount" if name == "amount" else name for name in CELL_DEFAULTS}
+    table = pq.ParquetFile(path, read_dictionary=["store", "source"]).read(
+        ["store", "date", *stored.values(), *facts.values()]
+    )
+
+    def positions(column: str, names: Any) -> Array:
+        labels = table[column].to_pandas().array
+        place = {name: index for index, name in enumerate(names)}
+        return np.array([*(place[name] for name in labels.categories), -1], dtype=np.int32)[labels.codes]
+
+    cell = (table["date"].to_numpy() - days[0].to_numpy()) // np.timedelta64(1, "D") * len(
+        stores
+    ) + positions("store", stores.index)
+
+    def grid(column: str, fill: Any) -> Array:
+        values = np.full(len(days) * len(stores), fill)
+        values[cell] = positions(column, sources) if column == "source" else table[column].to_numpy()
+        return values.reshape(len(days), -1)
+
+    cells = {name: grid(column, CELL_DEFAULTS[name]) for name, column in stored.items()}
+    cells["closed"] |= days.to_numpy()[:, None] < stores["opened"].to_numpy()
+    return Panel(
+        days=days,
+        stores=stores,
+        sources=sources,
+        facts={name: grid(column, np.float32(np.nan)) for name, column in facts.items()},
+        plans=_from_json(description["plans"]),
+        foreign=_from_json(description["foreign"]),
+        complete_through=pd.Timestamp(description["complete_through"]),
+        currency=description["currency"],
+        rates=None if description["rates"] is None else pd.DataFrame(description["rates"], days),
+        **cells,  # type: ignore[arg-type]
+    )
+
+
+def save_features(panel: Panel, path: Path) -> None:
+    """A row for every store and day."""
+    with atomic(path) as partial:
+        panel.long_table(np.ones(panel.amount.shape, dtype=bool), **panel.features).to_parquet(
+            partial, index=False
+        )
+
+
+def load_features(panel: Panel, path: Path) -> Panel:
+    names = pq.read_schema(path).names[2:]
+    grids = {
+        name: pq.read_table(path, columns=[name])[name].to_numpy().reshape(len(panel.stores), -1).T
+        for name in names
+    }
+    shared = {name: grid[:, :1] if (grid == grid[:, :1]).all() else grid for name, grid in grids.items()}
+    return replace(panel, features={name: np.ascontiguousarray(grid) for name, grid in shared.items()})
+
+
+def _to_json(frame: pd.DataFrame) -> dict[str, Any]:
+    return {
+        name: {
+            "type": str(column.dtype),
+            "values": (
+                column.dt.strftime("%Y-%m-%d").fillna("NaT") if column.dtype.kind == "M" else column
+            ).tolist(),
+        }
+        for name, column in frame.items()
+    }
+
+
+def _from_json(columns: dict[str, Any]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {name: pd.Series(column["values"], dtype=column["type"]) for name, column in columns.items()}
+    )

@@ -1,0 +1,50 @@
+"""Columns that several kinds of table share: where a store is, and the facts known in advance."""
+
+import numpy as np
+import pandas as pd
+
+from econflow.deposits.panel import Array
+from econflow.deposits.public_holidays import country_code
+from econflow.deposits.reading.amounts import read_amounts
+from econflow.deposits.reading.columns import KNOWN_FACTS, split_name
+from econflow.deposits.reading.names import read_labels, read_switches
+from econflow.deposits.reading.table import Table
+from econflow.deposits.settings import ReadSettings
+
+Check = tuple[Array, int | None, str]
+
+NO_STORE = "the store is missing or unreadable"
+NO_DATE = "this is no date, or not in the order of the column's other dates"
+NO_CURRENCY = "this is no currency. Use an ISO code such as EUR"
+
+
+def read_places(table: Table, found: dict[str, int]) -> tuple[dict[str, pd.Categorical], list[Check]]:
+    cleaners = {"country": country_code, "region": str.strip}
+    places = {
+        role: read_labels(table, found[role], clean) for role, clean in cleaners.items() if role in found
+    }
+    unknown = "no public holidays are known for this country. Use an ISO code such as DE"
+    return places, [(places["country"].isna(), found["country"], unknown)] if "country" in places else []
+
+
+def fact_columns(table: Table, found: dict[str, int], settings: ReadSettings) -> dict[str, int]:
+    names = [split_name(header)[0] for header in table.header]
+    columns = {role: found[role] for role in KNOWN_FACTS if role in found}
+    for fact in settings.facts:
+        if (name := split_name(fact)[0]) in names and names.index(name) not in found.values():
+            columns[name] = names.index(name)
+    return columns
+
+
+def read_facts(
+    table: Table, columns: dict[str, int], decimal: str | None
+) -> tuple[dict[str, Array], list[Check]]:
+    facts, checks = {}, []
+    for name, column in columns.items():
+        values = read_switches(table, column)
+        if np.isnan(values).any():
+            numbers = read_amounts(table, column, decimal)
+            values = np.where(np.isnan(values), numbers.values, values)
+        checks.append((np.isnan(values), column, "a fact must be a number, or yes or no"))
+        facts[name] = values.astype(np.float32)
+    return facts, checks

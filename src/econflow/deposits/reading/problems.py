@@ -1,0 +1,66 @@
+"""Cells that cannot be read."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from econflow.deposits.panel import Array
+from econflow.deposits.reading.table import Table
+from econflow.errors import InputError
+
+SHOWN = 5
+COLUMNS = ["file", "line", "column", "value", "problem", "row"]
+
+
+@dataclass(frozen=True)
+class Problem:
+    table: Table
+    rows: Array
+    column: int | None
+    what: str
+
+    def listed(self, most: int | None = None) -> pd.DataFrame:
+        table, rows = self.table, self.rows[:most]
+        whole = [
+            " | ".join(table.cell(row, column) for column in range(min(30, len(table.header))))
+            for row in rows
+        ]
+        values = whole if self.column is None else [table.cell(row, self.column) for row in rows]
+        header = "" if self.column is None else table.header[self.column]
+        return pd.DataFrame(
+            dict(zip(COLUMNS, [table.name, table.lines(rows), header, values, self.what, whole], strict=True))
+        )
+
+
+def problems_in(table: Table, checks: list[tuple[Array, int | None, str]], among: Array) -> list[Problem]:
+    """The malformed rows, and a problem for each check (failing rows, column, what is wrong) that some row fails."""
+    among = among.copy()
+    problems = []
+    for what in sorted(set(table.malformed.values())):
+        rows = np.array(
+            [row for row, text in table.malformed.items() if text == what and among[row]], dtype=int
+        )
+        problems.append(Problem(table, rows, None, what))
+        among[rows] = False
+    problems += [
+        Problem(table, np.flatnonzero(failing & among), column, what) for failing, column, what in checks
+    ]
+    return [problem for problem in problems if len(problem.rows)]
+
+
+def refuse(problems: list[Problem], remedy: str = "Correct the file.") -> None:
+    """Stop with the file, line, column and value of the first few problems, if there are any."""
+    if not problems:
+        return
+    first = pd.concat(problem.listed(SHOWN) for problem in problems[:50]).sort_values(
+        ["file", "line"], kind="stable"
+    )
+    lines = [
+        f"  {row.file}, line {row.line}"
+        + (f", column '{row.column}'" if row.column else "")
+        + f": {row.value[:80]!r}: {row.problem}"
+        for row in first.head(SHOWN).itertuples()
+    ]
+    count = sum(len(problem.rows) for problem in problems)
+    raise InputError("\n".join([f"{count:,} value{'s' * (count > 1)} cannot be used:", *lines, remedy]))

@@ -1,0 +1,218 @@
+"""Read the small tables beside the ledger: stores, calendar, rates and decisions."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from econflow.deposits.panel import Array
+from econflow.deposits.reading.amounts import AmbiguousFormatError, read_amounts
+from econflow.deposits.reading.attributes import (
+    NO_CURRENCY,
+    NO_DATE,
+    NO_STORE,
+    Check,
+    fact_columns,
+    read_facts,
+    read_places,
+)
+from econflow.deposits.reading.columns import KNOWN_FACTS, find_columns, known_names, require
+from econflow.deposits.reading.dates import NO_DAY, as_timestamps, read_dates
+from econflow.deposits.reading.filler import filler_rows
+from econflow.deposits.reading.formats import Data, read_table, readables
+from econflow.deposits.reading.names import clean_id, currency_code, read_labels, read_switches
+from econflow.deposits.reading.problems import problems_in, refuse
+from econflow.deposits.reading.table import Table
+from econflow.deposits.settings import ReadSettings
+from econflow.errors import InputError
+
+_EVENTS = {
+    **dict.fromkeys(["closed", "closure", "geschlossen", "schließung", "schliessung"], "closed"),
+    **dict.fromkeys(["promo", "promotion", "aktion"], "promo"),
+}
+_DECISIONS = {
+    **dict.fromkeys(["explained", "erklärt", "erklaert", "geklärt"], "explained"),
+    **dict.fromkeys(["confirmed", "bestätigt", "bestaetigt"], "confirmed"),
+    **dict.fromkeys(["open", "offen", ""], "open"),
+}
+
+
+def read_stores(data: Data, settings: ReadSettings) -> pd.DataFrame:
+    """Indexed by store, with those of country, region, currency, opened and closed that the table has."""
+    parts = []
+    for table, found in _tables(
+        data, ["store", "country", "region", "currency", "opened", "closed"], settings
+    ):
+        require(table, found, "store")
+        places, checks = read_places(table, found)
+        columns = {"store": read_labels(table, found["store"], clean_id), **places}
+        checks.append((columns["store"].isna(), found["store"], NO_STORE))
+        if "currency" in found:
+            columns["currency"] = read_labels(table, found["currency"], currency_code)
+            checks.append((columns["currency"].isna(), found["currency"], NO_CURRENCY))
+        for role in ("opened", "closed"):
+            if role in found:
+                columns[role] = _optional_dates(table, found[role], settings, checks)
+        rows = pd.DataFrame(columns)
+        checks.append(
+            (
+                (rows["store"].duplicated() & ~rows.duplicated()).to_numpy() & columns["store"].notna(),
+                found["store"],
+                "the store is listed twice, differently",
+            )
+        )
+        parts.append(_records(table, rows, checks, table.filled_cells(np.arange(len(table))) == 0))
+    return pd.concat(parts).drop_duplicates("store", keep="last").set_index("store")
+
+
+def read_calendar(data: Data, settings: ReadSettings) -> pd.DataFrame:
+    """date, until, store, country and region (blank for all), `closed`, and a column 'fact NAME' for each fact."""
+    parts = []
+    roles = ["store", "date", "until", "country", "region", "closed", "open", "event", *KNOWN_FACTS]
+    for table, found in _tables(data, roles, settings):
+        require(table, found, "date")
+        places, checks = read_places(table, found)
+        facts, fact_checks = read_facts(table, fact_columns(table, found, settings), settings.decimal)
+        checks += fact_checks
+        closed = np.zeros(len(table), dtype=bool)
+        for role, shut in (("closed", 1), ("open", 0)):
+            if role in found:
+                switch = read_switches(table, found[role])
+                closed |= (switch == shut) & ~_blank(table, found[role])
+                checks.append((np.isnan(switch), found[role], "write yes or no"))
+        if not (facts or found.keys() & {"closed", "open"}):
+            if "event" not in found:
+                raise InputError(
+                    f"{table.name} does not say what is planned. Add a column 'closed' or 'promo', or name one with --fact."
+                )
+            event = read_labels(table, found["event"], lambda text: _EVENTS.get(text.strip().casefold()))
+            checks.append((event.isna(), found["event"], "write closed or promo"))
+            closed = np.asarray(event == "closed")
+            if "promo" in event.categories:
+                facts = {"promo": np.where(event == "promo", 1, np.nan)}
+        if "store" in found:
+            places["store"] = read_labels(table, found["store"], lambda text: clean_id(text) or "")
+        columns = {**places, "closed": closed, **{f"fact {name}": values for name, values in facts.items()}}
+        parts.append(_dated_records(table, found, columns, checks, settings))
+    calendar = pd.concat(parts, ignore_index=True)
+    return calendar.assign(
+        **{
+            name: calendar[name].fillna("") if name in calendar else ""
+            for name in ("store", "country", "region")
+        }
+    )
+
+
+def read_rates(data: Data, settings: ReadSettings) -> pd.DataFrame:
+    """Days by currencies: the units that one euro buys. The file is long, or has a column a currency."""
+    parts = []
+    for table, found in _tables(data, ["date", "currency", "rate"], settings):
+        require(table, found, "date")
+        if "currency" in found or "rate" in found:
+            require(table, found, "currency", "rate")
+            currency = read_labels(table, found["currency"], lambda text: currency_code(text) or None)
+            checks: list[Check] = [(currency.isna(), found["currency"], NO_CURRENCY)]
+            columns = {"currency": currency, "rate": _rates(table, found["rate"], checks)}
+            rows = _dated_records(table, found, columns, checks, settings)
+            parts.append(rows.pivot_table("rate", "date", "currency", aggfunc="last"))
+        else:
+            checks = []
+            names = {
+                index: name.strip().upper()
+                for index, name in enumerate(table.header)
+                if index != found["date"]
+            }
+            columns = {
+                name: _rates(table, index, checks) for index, name in names.items() if currency_code(name)
+            }
+            if not columns:
+                require(table, found, "currency")
+            parts.append(
+                _dated_records(table, found, columns, checks, settings)
+                .drop(columns="until")
+                .set_index("date")
+            )
+    return pd.concat(parts).groupby(level=0).last()
+
+
+def read_decisions(data: Data, settings: ReadSettings) -> pd.DataFrame:
+    """store, date, until, decision (explained, confirmed or open) and note."""
+    parts = []
+    for table, found in _tables(data, ["store", "date", "until", "decision", "note"], settings):
+        require(table, found, "store", "date", "decision")
+        store = read_labels(table, found["store"], clean_id)
+        decision = read_labels(table, found["decision"], lambda text: _DECISIONS.get(text.strip().casefold()))
+        note = table.text(found["note"]).to_pylist() if "note" in found else ""
+        checks: list[Check] = [
+            (store.isna(), found["store"], NO_STORE),
+            (decision.isna(), found["decision"], "write explained, confirmed or open"),
+        ]
+        parts.append(
+            _dated_records(
+                table, found, {"store": store, "decision": decision, "note": note}, checks, settings
+            )
+        )
+    return pd.concat(parts, ignore_index=True)
+
+
+def _tables(data: Data, roles: list[str], settings: ReadSettings) -> Iterator[tuple[Table, dict[str, int]]]:
+    """The ledger's column options also hold here, where the table has such a column."""
+    for source in readables(data):
+        table = read_table(source, known_names(settings.store_column, settings.date_column, *settings.facts))
+        chosen = {"store": settings.store_column, "date": settings.date_column}
+        present = {
+            role: name
+            for role, name in chosen.items()
+            if role in roles and name in map(str.strip, table.header)
+        }
+        yield table, find_columns(table, roles, present)
+
+
+def _blank(table: Table, column: int) -> Array:
+    return pc.equal(pc.utf8_trim_whitespace(table.text(column)), "").to_numpy()
+
+
+def _optional_dates(
+    table: Table, column: int, settings: ReadSettings, checks: list[Check]
+) -> pd.DatetimeIndex:
+    days = read_dates(table, column, settings.date_order).days
+    checks.append(((days == NO_DAY) & ~_blank(table, column), column, NO_DATE))
+    return as_timestamps(days)
+
+
+def _rates(table: Table, column: int, checks: list[Check]) -> Array:
+    try:
+        rates = read_amounts(table, column, None)
+    except AmbiguousFormatError:  # nobody groups the thousands of a rate
+        rates = read_amounts(
+            table, column, "," if pc.any(pc.match_substring(table.text(column), ",")).as_py() else "."
+        )
+    absent = rates.blank | pc.equal(table.text(column), "N/A").to_numpy()
+    checks.append((~(rates.values > 0) & ~absent, column, "a rate must be a number above zero"))
+    return rates.values
+
+
+def _dated_records(
+    table: Table,
+    found: dict[str, int],
+    columns: dict[str, object],
+    checks: list[Check],
+    settings: ReadSettings,
+) -> pd.DataFrame:
+    days = read_dates(table, found["date"], settings.date_order).days
+    checks.append((days == NO_DAY, found["date"], NO_DATE))
+    rows = pd.DataFrame({"date": as_timestamps(days), "until": as_timestamps(days), **columns})
+    if "until" in found:
+        rows["until"] = pd.Series(_optional_dates(table, found["until"], settings, checks)).fillna(
+            rows["date"]
+        )
+        checks.append(
+            ((rows["until"] < rows["date"]).to_numpy(), found["until"], "the end lies before the start")
+        )
+    return _records(table, rows, checks, filler_rows(table, days == NO_DAY, found.get("store")))
+
+
+def _records(table: Table, rows: pd.DataFrame, checks: list[Check], filler: Array) -> pd.DataFrame:
+    refuse(problems_in(table, checks, ~filler))
+    return rows[~filler].astype(dict.fromkeys(rows.select_dtypes("category"), str))

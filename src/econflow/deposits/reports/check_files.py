@@ -1,0 +1,68 @@
+"""A check as tables and as a workbook."""
+
+import datetime
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from econflow.deposits.checking.result import Check
+from econflow.deposits.checking.rows import FLAGGED, NOT_JUDGED, OK, PENDING, SHARED
+from econflow.deposits.checking.surprises import KINDS
+from econflow.deposits.reports.tables import DECIMALS, rounded, write_csv
+from econflow.files import write_text
+
+SHEET_ROWS = 1_000_000
+_WIDTHS = {"store": 16, "reason": 70, "note": 30, "source": 30}
+
+
+def write_check(check: Check, folder: Path, report: bool = True, title: str = "") -> None:
+    write_csv(check.rows, folder / "checks.csv")
+    write_csv(check.cases, folder / "cases.csv")
+    if report:
+        from econflow.deposits.reports.check_page import check_page
+
+        write_text(folder / "report.html", check_page(check, title))
+        write_workbook(check, folder / "checks.xlsx")
+
+
+def check_summary(check: Check) -> dict[str, Any]:
+    rows, flags = check.rows, check.flags
+    return {
+        "first_day": str(rows["date"].iloc[0].date()),
+        "last_day": str(rows["date"].iloc[-1].date()),
+        "status": {
+            status: int((rows["status"] == status).sum()) for status in (FLAGGED, OK, PENDING, NOT_JUDGED)
+        },
+        "flags": {kind: int((flags["flag"] == kind).sum()) for kind in (*KINDS, SHARED)},
+        "at_stake": round(float(flags["at_stake"].sum()), 2),
+        "currency": check.panel.currency,
+        "calibrated_through": str(check.checker.calibrated_through.date()),
+    }
+
+
+def write_workbook(check: Check, path: Path) -> None:
+    """Every cell is written with its type, so that no store's name can become a formula or a link."""
+    import xlsxwriter
+
+    last_day = check.rows[check.rows["date"] == check.panel.days[-1]]
+    with xlsxwriter.Workbook(path, {"in_memory": True}) as book:
+        book.set_properties({"created": datetime.datetime(2000, 1, 1)})  # the same bytes each time
+        bold, date, money = map(
+            book.add_format, ({"bold": True}, {"num_format": "yyyy-mm-dd"}, {"num_format": "#,##0.00"})
+        )
+        for title, table in {"Flags": check.flags, "Cases": check.cases, "Last day": last_day}.items():
+            sheet, table = book.add_worksheet(title), rounded(table.head(SHEET_ROWS))
+            for column, (name, values) in enumerate(table.items()):
+                sheet.write_string(0, column, name, bold)
+                sheet.set_column(column, column, _WIDTHS.get(name, max(13, len(name) + 3)))
+                write, style = {
+                    "M": (sheet.write_datetime, date),
+                    "f": (sheet.write_number, None if name in DECIMALS else money),
+                    "i": (sheet.write_number, None),
+                }.get(values.dtype.kind, (sheet.write_string, None))
+                filled = (values.notna() & (values != "")).to_numpy()
+                for row, value in zip(np.flatnonzero(filled).tolist(), values[filled], strict=True):
+                    write(row + 1, column, value, style)
+            sheet.freeze_panes(1, 1)
+            sheet.autofilter(0, 0, len(table), len(table.columns) - 1)

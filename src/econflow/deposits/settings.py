@@ -1,0 +1,83 @@
+"""The settings of the deposits job. Each default is stated here and nowhere else."""
+
+import datetime
+import re
+from typing import Annotated, Literal
+
+from pydantic import Field, field_validator
+
+from econflow.settings import Settings
+
+COVERAGE = 0.95
+Coverage = Annotated[float, Field(ge=0.5, le=0.998)]
+
+
+class PooledSettings(Settings):
+    factors: int = Field(80, ge=1, le=1000)  # common movements that the regression on the peers keeps
+    ridge: float = Field(3.0, gt=0)  # its penalty, relative to a typical store's noise
+    folds: int = Field(4, ge=2, le=20)  # blocks of training days, each predicted from the others
+    rounds: int = Field(90, ge=3)
+    learning_rate: float = Field(0.07, gt=0, le=1)
+    depth: int = Field(5, ge=1, le=12)
+    leaf_size: float = Field(30, ge=0)
+    max_rows: int = Field(100_000, ge=1000)  # store-days that the trees learn from
+    seed: int = Field(0, ge=0)
+
+
+class ReadSettings(Settings):
+    """How to read the exports. What is not set is found from the files."""
+
+    store_column: str | None = None
+    date_column: str | None = None
+    amount_column: str | None = None
+    currency_column: str | None = None
+    id_column: str | None = None  # "none" ignores the deposit ids
+    facts: tuple[str, ...] = ()  # further columns that are known before the day
+    sheet: str | None = None
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    decimal: Literal[".", ","] | None = None
+    day_ends: str | None = None  # HH:MM; earlier deposits belong to the day before
+    country: str = ""  # of stores that state none
+    currency: str = ""  # of amounts that state none
+    complete_through: datetime.date | None = None
+    quarantine: bool = False
+
+    @field_validator("day_ends", mode="before")
+    @classmethod
+    def _is_time_of_day(cls, value: object) -> object:
+        if value is not None and not (
+            isinstance(value, str) and re.fullmatch(r"([01]?\d|2[0-3]):[0-5]\d", value)
+        ):
+            raise ValueError(
+                f"{value!r} is no time of day. Write HH:MM, such as 04:00, and in YAML put it in quotes."
+            )
+        return value
+
+
+class BacktestSettings(Settings):
+    test_days: int | None = Field(None, ge=1)  # by default a year, or half of a shorter history
+    gap_days: int = Field(7, ge=0)
+    coverage: Coverage = COVERAGE
+
+
+class CheckSettings(Settings):
+    review_share: float = Field(0.01, ge=0.0005, le=0.2)  # of store-days flagged when nothing unusual happens
+    calibration_days: int = Field(84, ge=7)
+    coverage: Coverage = COVERAGE
+
+
+class CheckedDays(Settings):
+    day: datetime.date | None = None
+    since: datetime.date | None = None
+
+
+class SimulationSettings(Settings):
+    stores: int = Field(60, ge=1)
+    days: int = Field(400, ge=1)
+    first_day: datetime.date = datetime.date(2016, 6, 20)
+    seed: int = Field(0, ge=0)
+
+
+class ForecastSettings(Settings):
+    days: int = Field(ge=1, le=366)
+    coverage: Coverage = COVERAGE

@@ -1,0 +1,18 @@
+"""Add the rates to the reporting currency."""
+
+from econflow.deposits.inputs import converted
+from econflow.deposits.panel_file import load_panel, save_panel
+from econflow.deposits.reading.sources import side_table
+from stages.deposits.dataset import Dataset, run
+
+
+def stage(dataset: Dataset) -> None:
+    entry = dataset.entry
+    panel = load_panel(dataset.folder / "ingested/panel.parquet")
+    save_panel(
+        converted(panel, entry.report_in, side_table(entry.path, "rates"), entry),
+        dataset.folder / "panel.parquet",
+    )
+
+
+run(stage)

@@ -1,0 +1,27 @@
+"""Score the fitted models on the test days."""
+
+import shutil
+from pathlib import Path
+
+from econflow.deposits.backtesting import evaluate
+from econflow.deposits.models import models_to_compare
+from econflow.deposits.panel_file import load_features, load_panel
+from econflow.deposits.reports.backtest_files import write_backtest
+from econflow.deposits.storage import load_model
+from econflow.files import staged
+from stages.deposits.dataset import Dataset, run
+
+
+def stage(dataset: Dataset) -> None:
+    params = dataset.params
+    panel = load_features(load_panel(dataset.folder / "panel.parquet"), dataset.folder / "features.parquet")
+    models = [
+        load_model(dataset.folder / f"models/{model.name}.zip") for model in models_to_compare(params.model)
+    ]
+    with staged(dataset.folder / "backtest") as folder, staged(Path("metrics/deposits")) as metrics:
+        write_backtest(evaluate(panel, models, params.backtest, params.check.review_share), folder)
+        shutil.copy(folder / "metrics.json", metrics / f"{dataset.name}.json")
+        shutil.copy(folder / "weeks.csv", metrics / f"{dataset.name}-weeks.csv")
+
+
+run(stage)

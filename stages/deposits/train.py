@@ -1,0 +1,19 @@
+"""Fit the model and its baselines on the days before the test."""
+
+from econflow.deposits.backtesting import training_days
+from econflow.deposits.models import models_to_compare
+from econflow.deposits.panel_file import load_features, load_panel
+from econflow.files import staged
+from stages.deposits.dataset import Dataset, run
+
+
+def stage(dataset: Dataset) -> None:
+    params = dataset.params
+    panel = load_features(load_panel(dataset.folder / "panel.parquet"), dataset.folder / "features.parquet")
+    training = training_days(panel, params.backtest)
+    with staged(dataset.folder / "models") as folder:
+        for model in models_to_compare(params.model, params.pooled):
+            model.fit(training).save(folder / f"{model.name}.zip")
+
+
+run(stage)
