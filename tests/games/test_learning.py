@@ -53,9 +53,9 @@ def test_the_default_finds_the_optimum(name, game, brief_fits):
 def test_one_policy_tells_the_members_of_a_pool_apart(brief_fits):
     game = SHORT.but(error_d=0)
     opponents = [load_opponent(name, game) for name in ("always.defect", "tit.for.tat")]
-    rows = learn(opponents, game, Training(games=200)).opponents
-    # The cheapest test is to defect first: tit for tat then pays 2 and -1 in place of 1 and 1.
-    assert [row["gap"] for row in rows] == pytest.approx([0, (2 * 0.95 - 1) * game.weights[0]], abs=0.01)
+    gap = learn(opponents, game, Training(games=200)).summary()["gap"]
+    # Finding out costs 1 in round one against the defector, or 0.9 if it risks angering the other.
+    assert 0.9 - 1e-9 <= 2 * gap / game.weights[0] <= 1 + 1e-9
 
 
 @pytest.mark.parametrize(

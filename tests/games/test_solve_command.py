@@ -30,7 +30,7 @@ def test_a_small_answer_is_explained_by_its_states(econflow, tmp_path, open_page
 def test_a_large_answer_is_explained_in_words(econflow):
     text = econflow("games", "solve", "strat.a").stdout
     assert "Defect if the lead of my seen Cs over my seen Ds is at least 2." in text
-    assert "From round 60 on, it always defected." in text
+    assert "From round 60 on, it always defects." in text
 
 
 def test_payoffs_that_are_no_dilemma_get_a_remark(econflow):
@@ -60,3 +60,8 @@ def test_solving_and_tournaments_load_no_learning_code():
     code = "import sys, econflow.games.reports, econflow.games.environment; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"torch", "xgboost", "numba", "econflow.games.learning"} & set(loaded.split())
+
+
+def test_a_last_round_that_cannot_matter_costs_no_time(games):
+    found = games("solve", "tft.2forgive", "--rounds", 100_000)
+    assert found["method"] == "policy iteration" and found["best_answer"] == pytest.approx(1.05567, abs=5e-6)

@@ -71,7 +71,10 @@ def game_command(command: Callable[..., Reply]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def run(as_json: bool, **options: Any) -> None:
-        game = _game(**{name: options.pop(name) for name in game_options})
+        asked = _game(**{name: options.pop(name) for name in game_options})
+        game = asked.without_distant_end()
+        if game != asked:
+            print("Remark: The last round is too far off to matter, so it is left out.", file=sys.stderr)
         if remark := game.remark():
             print(f"Remark: {remark}", file=sys.stderr)
         # What a user's strategy prints must not spoil the answer.

@@ -23,10 +23,10 @@ _SIMPLE_ANSWERS = ("always.cooperate", "always.defect", "tit.for.tat", "answer.i
 def candidate_answers(opponent: Opponent, game: Game) -> Iterator[tuple[str, Table]]:
     """Each answer, and how it was found. Only playing them can tell which is best."""
     rules, listing, budget = opponent.rules, opponent.listing, opponent.max_states
-    if rules and rules.has_hint:
-        merged = list_states(rules, game, budget, rules.coarse)
+    merged = list_states(rules, game, budget, rules.coarse) if rules and rules.has_hint else None
+    if merged:
         yield "states merged by the strategy's hint", _cautious_answer(merged, game)
-    elif rules and (rounded := _finest_rounding(rules, game, budget)):
+    if rules and not (merged and merged.complete) and (rounded := _finest_rounding(rules, game, budget)):
         yield "states merged by rounding", _cautious_answer(rounded, game)
     if listing:
         yield "the states that fit the budget", _cautious_answer(listing, game)

@@ -27,7 +27,7 @@ def draw_states(figure: Figure, states: list[State]) -> None:
         for target, when in state.moves.items():
             if target == number:
                 ends = [place + _RADIUS * _direction(angles[number] + turn) for turn in (0.6, -0.6)]
-                bend, label_at = -1.7, place + 0.58 * outwards[number]
+                bend, label_at = -1.7, place + outwards[number] * [0.75, 0.55]
             else:
                 step = places[target] - place
                 along = step / np.linalg.norm(step)
@@ -38,7 +38,7 @@ def draw_states(figure: Figure, states: list[State]) -> None:
             box = {"facecolor": "white", "edgecolor": "none", "pad": 1}
             axes.text(x, y, _short(when), ha="center", va="center", fontsize=9, bbox=box)
     height = 1.75 if len(states) > 2 else 0.6
-    axes.set(xlim=(-2.3, 2.3), ylim=(-height, height), aspect="equal")
+    axes.set(xlim=(-2.6, 2.6), ylim=(-height, height), aspect="equal")
     axes.set_axis_off()
 
 

@@ -31,10 +31,13 @@ class Explanation:
     states: list[State]
     rules: list[str]
     agreement: float  # the share of the answer's moves that they get right, weighted as in the score
-    defects_from: int | None  # the round from which it always defected in the sampled games
+    defects_from: int | None  # the round from which it defects in every state
     sample: dict[str, str]
 
     def lines(self) -> Iterator[str]:
+        if len(self.states) == 1:
+            yield f"Always play {self.states[0].action}."
+            return
         for number, state in enumerate(self.states):
             moves = "; ".join(f"go to {target + 1} {when}" for target, when in state.moves.items())
             yield f"State {number + 1}{' (start)' * (number == 0)}: play {state.action}; {moves}."
@@ -43,7 +46,7 @@ class Explanation:
     @property
     def caveat(self) -> str:
         share = np.floor(self.agreement * 1000 + 1e-6) / 1000
-        ending = f" From round {self.defects_from} on, it always defected." if self.defects_from else ""
+        ending = f" From round {self.defects_from} on, it always defects." if self.defects_from else ""
         return f"In simulated games this gives {share:.1%} of the answer's discounted moves.{ending}"
 
 
@@ -55,8 +58,8 @@ def explain(answer: Table, opponent: Player, game: Game, seed: int = 0) -> Expla
     rules: list[str] = []
     if not states or agreement < 1 - _DIAGRAM_MISSES:
         states, (rules, agreement) = [], rules_in_words(moves, weights)
-    cooperating = np.flatnonzero(~moves.own.all(axis=0))
-    has_endgame = game.rounds and len(cooperating) and cooperating[-1] + 1 < game.rounds
+    cooperating = np.flatnonzero(~answer.defect.all(axis=1))
+    has_endgame = len(cooperating) and cooperating[-1] + 1 < len(answer.defect)
     return Explanation(
         states, rules, agreement, int(cooperating[-1]) + 2 if has_endgame else None, _sample(moves)
     )

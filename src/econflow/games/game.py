@@ -12,6 +12,7 @@ MAX_ROUNDS = 100_000
 MAX_ENDLESS_DISCOUNT = 0.9999
 # With no last round, we look ahead until all later rounds together weigh less than this.
 NEGLIGIBLE = 1e-9
+_DISTANT = 2000  # rounds, up to which planning each of them is quick
 
 Probability = Annotated[float, Field(ge=0, le=1)]
 Payoff = Annotated[float, Field(ge=-1e12, le=1e12)]
@@ -40,6 +41,11 @@ class Game(Settings):
 
     def but(self, **changes: Any) -> "Game":
         return Game(**{**self.model_dump(), **changes})
+
+    def without_distant_end(self) -> "Game":
+        """The game with no last round, if the last is so far off that no score can tell the two apart."""
+        far = self.rounds and self.rounds > _DISTANT and self.discount**self.rounds < NEGLIGIBLE
+        return self.but(rounds=None) if far else self
 
     @property
     def payoffs(self) -> np.ndarray:

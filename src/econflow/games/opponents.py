@@ -8,9 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from econflow.errors import InputError, did_you_mean
 from econflow.games.game import Game
 from econflow.games.players import Player, Unlisted
+from econflow.games.simulation import Games
 from econflow.games.storage import load_policy
 from econflow.games.strategies import BUILT_IN, GROUPS
 from econflow.games.strategy import Rules, Strategy, failure
@@ -76,8 +79,18 @@ def from_strategy(name: str, strategy: Strategy, game: Game, max_states: int = D
 def _listed(rules: Rules, game: Game, max_states: int) -> Opponent:
     max_states = min(max_states, MAX_PLAN_SIZE // (game.rounds or 1))
     listing = list_states(rules, game, max_states)
-    player = listing.table if listing.complete else Unlisted(rules)
+    player = listing.table if listing.complete else Unlisted(rules, _slowness(rules, game))
     return Opponent(rules.name, player, max_states, rules, listing)
+
+
+def _slowness(rules: Rules, game: Game) -> int:
+    """High if trial games hardly ever share a state, as when a strategy keeps its whole history."""
+    games, rounds = 500, min(game.horizon, 60)
+    trial, calls = Games(Unlisted(rules), game, games, np.random.default_rng(0)), 0
+    for _ in range(rounds):
+        trial.step(np.full(games, 0.1))
+        calls += len(trial.memory[0])
+    return 10 if calls > 0.75 * games * rounds else 1
 
 
 def _from_file(path: Path, member: str, game: Game) -> Any:

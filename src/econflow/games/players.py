@@ -35,6 +35,7 @@ class Unlisted:
     """Plays a strategy with too many states for a table. Games in the same state share each call."""
 
     rules: Rules
+    slowness: int = 1
 
     def start(self, games: int, rng: np.random.Generator) -> _Shared:
         return [self.rules.start], np.zeros(games, np.intp)
