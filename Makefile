@@ -26,7 +26,7 @@ install: $(VENV)/installed
 $(VENV)/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv "$(VENV)"
 	"$(BIN)/python" -m pip install --quiet -c constraints.txt uv torch
-	"$(BIN)/uv" pip install --quiet --compile-bytecode -p "$(VENV)" -c constraints.txt -e ".[dev,axelrod]"
+	"$(BIN)/uv" pip install --quiet --compile-bytecode -p "$(VENV)" -c constraints.txt -e ".[dev,axelrod,dask]"
 	touch "$@"
 
 constraints: install

@@ -74,7 +74,10 @@ class Trial:
         grid, _ = self.flags(factor)
         windows = np.array([grid[starts[store] : starts[store] + LASTING_DAYS, store] for store in stores])
         caught = windows.any(axis=1)
-        return f"{caught.mean():.0%} of {len(stores)}, after {np.median(windows.argmax(axis=1)[caught]) if caught.any() else np.nan:.0f} days"
+        return (
+            f"{caught.mean():.0%} of {len(stores)}, "
+            f"after {np.median(windows.argmax(axis=1)[caught]) if caught.any() else np.nan:.0f} days"
+        )
 
     def shared_faults(self, kind, wanted=12):
         """One fault on each of several days, over as many runs as the share of planted store-days demands."""

@@ -59,7 +59,10 @@ def training_scale(panel, training_days):
 
 
 def nowcast(panel, training_days, test_days, settings):
-    """Days by stores. All test days are predicted in one call, which is the quickest way to use actual lags."""
+    """Days by stores.
+
+    All test days are predicted in one call, which is the quickest way to use actual lags.
+    """
     scale = training_scale(panel, training_days)
     model = forecaster(settings)
     rows = model.preprocess(long_frame(panel, scale, same_day=True), static_features=["code"], dropna=False)

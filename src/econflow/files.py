@@ -48,7 +48,8 @@ def write_metrics(path: Path, metrics: dict[str, Any], digits: int = SIGNIFICANT
 def refuse_newer(path: str | Path, version: int, supported: int) -> None:
     if version > supported:
         raise InputError(
-            f"{path} has format version {version}, and this econflow reads up to {supported}. Upgrade econflow."
+            f"{path} has format version {version}, and this econflow reads up to {supported}. "
+            "Upgrade econflow."
         )
 
 

@@ -32,7 +32,8 @@ def days_to_test(panel: Panel, settings: BacktestSettings) -> int:
     if wanted > available:
         remedy = f"Give --test-days {available} or fewer, or add" if available > 0 else "Add"
         raise InputError(
-            f"The history is too short: it has {days} days, and a backtest needs {MIN_TRAINING_DAYS} to learn from, "
+            f"The history is too short: it has {days} days, "
+            f"and a backtest needs {MIN_TRAINING_DAYS} to learn from, "
             f"a gap of {settings.gap_days} and {wanted} to test. {remedy} earlier exports."
         )
     return wanted
@@ -48,7 +49,10 @@ def evaluate(
     settings: BacktestSettings,
     review_share: float = CheckSettings().review_share,
 ) -> Backtest:
-    """Score fitted models on the test days. The first is the one under test, and the others are its baselines."""
+    """Score fitted models on the test days.
+
+    The first is the one under test, and the others are its baselines.
+    """
     count = days_to_test(panel, settings)
     test = panel.between(-count, None)
     rate = test.rate

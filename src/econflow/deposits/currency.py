@@ -86,7 +86,8 @@ def _refuse_missing(missing: pd.DataFrame) -> None:
     for currency, days in missing.items():
         if days.any():
             raise InputError(
-                f"No rate for {currency} is known on {days.idxmax().date()} or in the {MAX_RATE_AGE.days} days before. "
+                f"No rate for {currency} is known on {days.idxmax().date()} or in the {MAX_RATE_AGE.days} "
+                "days before. "
                 "Give --rates FILE, with the columns date, currency and rate (units for one euro). "
                 "`econflow deposits rates --out FILE` fetches the ECB's."
             )

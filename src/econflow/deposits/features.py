@@ -12,7 +12,7 @@ FACT_PREFIX = "fact_"
 
 
 def with_features(panel: Panel) -> Panel:
-    """The panel with its features: each an array of days by stores, or of days by 1 if all stores share it."""
+    """The panel with its features: each is days by stores, or days by 1 if all stores share it."""
     if panel.features:
         return panel
     days = panel.days

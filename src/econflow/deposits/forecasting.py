@@ -13,7 +13,7 @@ from econflow.deposits.models.amount import STEPS
 from econflow.deposits.models.base import refuse_short_history
 from econflow.deposits.models.distribution import Distribution
 from econflow.deposits.models.error_law import ErrorLaw
-from econflow.deposits.models.estimator import Estimator, Examples, is_held_out
+from econflow.deposits.models.estimator import Estimator, Examples
 from econflow.deposits.models.habits import HABITS, Day, Habits, currency_codes, days_of
 from econflow.deposits.models.memory import Memory
 from econflow.deposits.models.outlook import OUTLOOK, Outlook
@@ -40,15 +40,19 @@ class Forecaster:
     def __init__(self, panel: Panel, days: int, settings: PooledSettings) -> None:
         refuse_short_history(panel)
         panel, random = with_features(panel), np.random.default_rng(settings.seed)
-        examples, held_out = Examples(panel, settings.max_rows * 2 / LEADS_A_DAY, random), []
+        # A forecast's errors last for days, so its held-out blocks are longer than a nowcast's.
+        block = int(np.clip(len(panel.days) // 30, 1, 12))
+        examples, held_out = Examples(panel, settings.max_rows * 2 / LEADS_A_DAY, random, block), []
         kept_share = STORE_DAYS_FOR_TOTALS / (panel.amount.size * LEADS_A_DAY / 5)
         calendar, codes = list(days_of(panel)), currency_codes(panel)
         for row, memory in track(mornings(panel), "Fitting the forecast", len(calendar)):
             # As many short leads as long ones, on a log scale.
             for ahead in ((max(days, 7) + 1) ** random.random(LEADS_A_DAY)).astype(int):
                 if (target := row + ahead - 1) < len(calendar):
-                    examples.add(outlook := Outlook(Habits(memory, calendar[target], codes), ahead), target)
-                    if is_held_out(target) and row >= 28 and random.random() < kept_share:
+                    examples.add(
+                        outlook := Outlook(Habits(memory, calendar[target], codes), ahead), target, ahead
+                    )
+                    if examples.is_held_out(target) and row >= 28 and random.random() < kept_share:
                         held_out.append((target, outlook))
         with threadpool_limits(1, "blas"):
             self.estimator = Estimator.fit(examples, settings)
@@ -84,7 +88,10 @@ class Forecaster:
 
 
 def mornings(panel: Panel) -> Iterator[tuple[int, Memory]]:
-    """Each row, with the memory of the days before it. The same memory then moves on, past the last day too."""
+    """Each row, with the memory of the days before it.
+
+    The same memory then moves on, past the last day too.
+    """
     memory, codes = Memory.empty(HABITS | OUTLOOK, len(panel.stores)), currency_codes(panel)
     for row, day in enumerate(days_of(panel)):
         yield row, memory
@@ -122,7 +129,7 @@ def make_forecast(panel: Panel, settings: ForecastSettings, pooled: PooledSettin
 
 
 def _total(estimate: Distribution, weight: Array | float) -> tuple[float, float]:
-    """The expected total, and the unit of its error: half of the stores' errors in step, and their own on top."""
+    """The expected total, and its error's unit: half of the stores' errors in step, and their own."""
     amount, chance = np.nan_to_num(estimate.amount * weight), estimate.chance
     spread = np.abs(amount) * chance * estimate.spread
     variance = (spread.sum() / 2) ** 2 + (spread**2).sum() + (amount**2 * chance * (1 - chance)).sum()

@@ -2,7 +2,7 @@
 
 import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -31,7 +31,7 @@ from econflow.deposits.settings import (
 from econflow.deposits.storage import load_model
 from econflow.errors import InputError
 
-Input = Data | Panel | Ingested
+Input: TypeAlias = Data | Panel | Ingested
 DateLike = str | datetime.date
 # A day this long after the ledger ends can still be checked, and shows that its export is missing.
 LONGEST_WAIT = pd.Timedelta(days=31)
@@ -45,7 +45,10 @@ def backtest(
     pooled: PooledSettings | None = None,
     **options: Any,
 ) -> Backtest:
-    """Fit on the earlier days and score on the later. `options` are `BacktestSettings` and those of `ingest`."""
+    """Fit on the earlier days and score on the later.
+
+    `options` are `BacktestSettings` and those of `ingest`.
+    """
     settings = BacktestSettings(**_take(options, BacktestSettings.model_fields))
     models = models_to_compare(model, pooled)[: None if baselines else 1]
     panel = with_features(as_panel(data, **options))
@@ -56,7 +59,10 @@ def backtest(
 def train(
     data: Input, *, decisions: Data | None = None, pooled: PooledSettings | None = None, **options: Any
 ) -> Checker:
-    """A checker for the days after the last complete one. `options` are `CheckSettings` and those of `ingest`."""
+    """A checker for the days after the last complete one.
+
+    `options` are `CheckSettings` and those of `ingest`.
+    """
     settings = CheckSettings(**_take(options, CheckSettings.model_fields))
     panel = with_features(as_panel(data, **options))
     panel = panel.between(0, max(0, panel.position(panel.complete_through) + 1))
@@ -84,7 +90,8 @@ def check(
         raise InputError("This model has no threshold for flags. Make one with `econflow deposits train`.")
     if checker and given.get("review_share", checker.review_share) != checker.review_share:
         raise InputError(
-            f"The model was calibrated for a review share of {checker.review_share}. Train it again for another."
+            f"The model was calibrated for a review share of {checker.review_share}. "
+            "Train it again for another."
         )
     panel, first = _through_last_checked(as_panel(data, **options), days)
     decided = _decisions(panel, decisions, data)
@@ -104,7 +111,8 @@ def _through_last_checked(panel: Panel, days: CheckedDays) -> tuple[Panel, int]:
     first = pd.Timestamp(days.since or last)
     if not panel.days[0] <= first <= last <= panel.days[-1] + LONGEST_WAIT:
         raise InputError(
-            f"The ledger runs from {panel.days[0].date()} to {panel.days[-1].date()}, so the days from {first.date()} "
+            f"The ledger runs from {panel.days[0].date()} to {panel.days[-1].date()}, "
+            f"so the days from {first.date()} "
             f"to {last.date()} cannot be checked. Correct --day or --since, or add the exports."
         )
     panel = with_features(extended(panel, last))

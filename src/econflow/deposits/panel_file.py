@@ -21,8 +21,8 @@ STATES = ["amount", "none", "unknown"]
 
 def panel_table(panel: Panel) -> pa.Table:
     """A row for each store-day from the store's first on. `amount` is in the reporting currency."""
-    kept = panel.started.T.ravel()
-    kept = slice(None) if kept.all() else np.flatnonzero(kept)
+    started = panel.started.T.ravel()
+    kept = slice(None) if started.all() else np.flatnonzero(started)
     days, stores = panel.amount.shape
     store = np.repeat(np.arange(stores, dtype=np.int32), days)[kept]
 
@@ -126,7 +126,7 @@ def load_panel(path: Path) -> Panel:
         values[cell] = positions(column, sources) if column == "source" else table[column].to_numpy()
         return values.reshape(len(days), -1)
 
-    cells = {name: grid(column, CELL_DEFAULTS[name]) for name, column in stored.items()}
+    cells: dict[str, Any] = {name: grid(column, CELL_DEFAULTS[name]) for name, column in stored.items()}
     cells["closed"] |= days.to_numpy()[:, None] < stores["opened"].to_numpy()
     return Panel(
         days=days,
@@ -138,7 +138,7 @@ def load_panel(path: Path) -> Panel:
         complete_through=pd.Timestamp(description["complete_through"]),
         currency=description["currency"],
         rates=None if description["rates"] is None else pd.DataFrame(description["rates"], days),
-        **cells,  # type: ignore[arg-type]
+        **cells,
     )
 
 

@@ -24,7 +24,7 @@ _RESTAURANT_WEEK = np.array([0.7, 0.75, 0.8, 0.9, 1.25, 1.4, 1.1])
 
 
 def simulate(settings: SimulationSettings) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The ledger (store, timestamp, amount, currency) and the stores (with their opening and closing dates)."""
+    """The ledger (store, timestamp, amount, currency) and the stores (with opening and closing dates)."""
     random = np.random.default_rng(settings.seed)
     days = pd.date_range(settings.first_day, periods=settings.days, unit="s")
     refuse_oversized(settings.stores, days[0], days[-1])

@@ -53,7 +53,8 @@ class Checker:
         days = len(panel.days)
         if days < MIN_TRAINING_DAYS + FEWEST_CALIBRATION_DAYS:
             raise InputError(
-                f"The history is too short: a check needs {MIN_TRAINING_DAYS + FEWEST_CALIBRATION_DAYS} days before "
+                f"The history is too short: a check needs {MIN_TRAINING_DAYS + FEWEST_CALIBRATION_DAYS} "
+                "days before "
                 f"the first that it judges, and has {days}. Add earlier exports, or check a later day."
             )
         training = panel.hiding(decisions.marked("confirmed")[:days] | decisions.marked("open")[:days])

@@ -61,7 +61,10 @@ class Judge:
         self.group_memory = Memory.empty(shared.TRACES, len(self.groups))
 
     def judge(self, row: int, day: Day, threshold: float, explained: Array, upheld: Array) -> Verdict:
-        """Judge the day and move past it. Amounts `upheld` by a clerk are withheld, and those `explained` learnt."""
+        """Judge the day and move past it.
+
+        Amounts `upheld` by a clerk are withheld, and those `explained` learnt.
+        """
         panel, memory = self.panel, self.memory
         is_complete = panel.days[row] <= panel.complete_through
         blind_evidence = self.blind_walk.evidence(day)

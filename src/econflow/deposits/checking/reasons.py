@@ -46,7 +46,10 @@ def explain_flag(verdict: Verdict, panel: Panel, store: int) -> tuple[str, float
             abs(actual) * share / (1 - min(share, 0.9)),
         )
     gap = actual - expected
-    reason = f"{money(abs(gap), currency, expected)} {'below' if gap < 0 else 'above'} the expected {money(expected)}; {_peers(verdict, store)}"
+    reason = (
+        f"{money(abs(gap), currency, expected)} {'below' if gap < 0 else 'above'} the expected "
+        f"{money(expected)}; {_peers(verdict, store)}"
+    )
     margin = min(0.25, 3 * verdict.nowcast.spread[store])
     slip = next(
         (text for factor, text in _SLIPS.items() if abs(actual / factor / expected - 1) < margin), None
@@ -68,11 +71,18 @@ def _peers(verdict: Verdict, store: int) -> str:
 def explain_finding(finding: Finding, actual: float, expected: float, currency: str) -> str:
     count = int(np.count_nonzero(finding.stores))
     if finding.kind == "lost":
-        return f"The ledger has no row for this day, though about {money(expected, currency)} was due; an export seems to be lost"
+        return (
+            f"The ledger has no row for this day, though about {money(expected, currency)} was due; "
+            "an export seems to be lost"
+        )
     if finding.kind == "cut":
-        return f"{count:,} stores have no deposit, of about {max(count, finding.due):,} that were due; the export may be cut short"
+        return (
+            f"{count:,} stores have no deposit, of about {max(count, finding.due):,} that were due; "
+            "the export may be cut short"
+        )
     gap, whose = actual - expected, "chain's" if finding.group == CHAIN else "region's"
     return (
-        f"The {whose} total is {money(abs(gap), currency)} ({abs(gap / expected):.0%}) {'below' if gap < 0 else 'above'} "
+        f"The {whose} total is {money(abs(gap), currency)} ({abs(gap / expected):.0%}) "
+        f"{'below' if gap < 0 else 'above'} "
         f"the forecast of {money(expected)}, over {count:,} stores"
     )

@@ -19,7 +19,8 @@ class Check:
     rows: pd.DataFrame  # by day, and within a day by the money at stake
     panel: Panel  # through the last day checked
     checker: Checker
-    recent: Array  # expected, lower and upper on the panel's last days, in the stores' own currencies; NaN if not known
+    # Expected, lower and upper on the panel's last days, in the stores' own currencies; NaN if not known.
+    recent: Array
 
     @property
     def flags(self) -> pd.DataFrame:
@@ -47,7 +48,8 @@ def run_check(checker: Checker, panel: Panel, first: int, decisions: Decisions, 
     if panel.days[first] <= checker.calibrated_through:
         raise InputError(
             f"The model knows the days through {checker.calibrated_through.date()}, so it cannot judge "
-            f"{panel.days[first].date()}. Check a later day, or leave --model out to fit one on the days before."
+            f"{panel.days[first].date()}. Check a later day, "
+            "or leave --model out to fit one on the days before."
         )
     recent = np.full((3, min(RECENT_DAYS, len(panel.days)), len(panel.stores)), np.nan)
     days = []

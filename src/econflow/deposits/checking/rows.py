@@ -22,7 +22,7 @@ def day_rows(verdict: Verdict, panel: Panel, decisions: Decisions, coverage: flo
     status, reason = _unflagged(verdict, panel)
     flagged = verdict.kind != NO_FLAG
     at_stake = np.zeros(len(rate))
-    for store in np.flatnonzero(flagged):
+    for store in np.flatnonzero(flagged).tolist():
         reason[store], at_stake[store] = explain_flag(verdict, panel, store)
     rows = pd.DataFrame(
         {

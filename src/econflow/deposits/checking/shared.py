@@ -66,7 +66,10 @@ class Totals:
     def __init__(
         self, memory: Memory, groups: dict[str, Array], blind: Distribution, own_spread: Array, amount: Array
     ) -> None:
-        """`amount` is NaN for stores that are not to count. `own_spread` is the error that a store does not share."""
+        """`amount` is NaN for stores that are not to count.
+
+        `own_spread` is the error that a store does not share.
+        """
         self.memory, self.groups = memory, groups
         error = blind.error(np.where(amount == 0, np.nan, amount))
         self.counted = ~np.isnan(error)
@@ -114,7 +117,10 @@ def _centre(errors: Array) -> float:
 
 
 def _fewest(findings: list[Finding]) -> list[Finding]:
-    """One fault, one finding. Groups come from the widest down, and a part stands for the whole if it holds most of it."""
+    """One fault, one finding.
+
+    Groups come from the widest down, and a part stands for the whole if it holds most of it.
+    """
     kept: list[Finding] = []
     for finding in findings:
         wider = next((other for other in kept if (other.stores & finding.stores).any()), None)

@@ -56,7 +56,8 @@ class Surprises:
         error = np.where(paid, nowcast.error(amount) - shift, np.nan)
         tail = nowcast.tail(error)
 
-        # The model follows a store's recent misses within days. Against the peers alone, a shortfall stays in view.
+        # The model follows a store's recent misses within days. Against the peers alone, a shortfall stays in
+        # view.
         self.miss = np.where(paid, capped_swing(amount / habits.usual) - evidence.swing - shift, np.nan)
         self.gap = np.clip(self.miss - memory.mean("baseline"), -3 * evidence.error, 3 * evidence.error)
         self.drift = memory.mean_with("drift", self.gap)
@@ -92,7 +93,10 @@ class Surprises:
         self.scores = np.nan_to_num([scores[kind] * WEIGHTS[kind] for kind in KINDS], nan=np.inf)
 
     def _repeat_rate(self, trace: str, least: float | Array) -> Array:
-        """Some stores bank round sums, and their repeats mean nothing. One or two earlier ones do not count."""
+        """Some stores bank round sums, and their repeats mean nothing.
+
+        One or two earlier ones do not count.
+        """
         days = self.memory.weight(trace)
         repeats = self.memory.mean(trace, otherwise=0) * days
         return np.maximum(np.maximum(repeats - 2, 0) / (days + 1), least)

@@ -19,7 +19,7 @@ def settle_absences(panel: Panel) -> Panel:
 
 
 def lost_days(panel: Panel) -> Array:
-    """Complete days with no row at all, on a weekday when the chain normally deposits, that nothing explains."""
+    """Complete days without any row, when the chain normally deposits and nothing explains it."""
     empty = (panel.source < 0).all(axis=1) & (panel.days <= panel.complete_through)
     lost = np.zeros(len(empty), dtype=bool)
     if not empty.any():

@@ -52,7 +52,10 @@ class Summary:
     def __str__(self) -> str:
         lines = self.column_choices()
         for file in self.files:
-            counts = f"{file.read:,} rows read, {file.used:,} used, {file.replaced:,} replaced, {file.skipped:,} skipped"
+            counts = (
+                f"{file.read:,} rows read, {file.used:,} used, {file.replaced:,} replaced, "
+                f"{file.skipped:,} skipped"
+            )
             counts += f", {file.quarantined:,} quarantined" if file.quarantined else ""
             lines.append(f"{file.name}: {counts}; {file.first_day} to {file.last_day}; {_money(file.totals)}")
             if file.new_stores:
@@ -93,7 +96,8 @@ class Summary:
             lines.append(f"Lost exports, kept as unknown days: {_some(self.lost_days)}")
         if self.unknown_regions:
             lines.append(
-                f"No regional holidays are known for: {_some(self.unknown_regions)}. Check the countries and regions."
+                f"No regional holidays are known for: {_some(self.unknown_regions)}. "
+                "Check the countries and regions."
             )
         return lines
 

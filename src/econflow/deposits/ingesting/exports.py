@@ -86,7 +86,8 @@ def ingest_exports(
             ]
         ):
             raise InputError(
-                f"No file has the column '{fact}' beside its store, date and amount. Check the name given to --fact."
+                f"No file has the column '{fact}' beside its store, date and amount. "
+                "Check the name given to --fact."
             )
     panel = settle_absences(panel)
     quarantine = pd.concat([*(problem.listed() for problem in problems), conflicts], ignore_index=True)

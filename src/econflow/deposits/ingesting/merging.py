@@ -106,7 +106,8 @@ def _refuse_stray_dates(day: Array, file: Array, ledgers: list[Ledger]) -> None:
     if min(early_share, 1 - early_share) < 0.05:
         stray = first + present[split + (early_share > 0.5)]
         raise InputError(
-            f"{ledgers[file[np.argmax(day == stray)]].name} has a row dated {as_timestamps(np.array([stray]))[0].date()}, "
+            f"{ledgers[file[np.argmax(day == stray)]].name} has a row dated "
+            f"{as_timestamps(np.array([stray]))[0].date()}, "
             f"{gaps.max():,} days from the bulk of the ledger. Correct its year, or remove the row."
         )
 
@@ -140,7 +141,8 @@ def refuse_conflicts(conflicts: pd.DataFrame) -> None:
                 [
                     "Conflict: one deposit id of a store has different amounts or dates:",
                     *lines,
-                    "Remove the wrong rows, or give --quarantine FILE. If the ids do not identify deposits, or the "
+                    "Remove the wrong rows, or give --quarantine FILE. "
+                    "If the ids do not identify deposits, or the "
                     "later file is to win, give --id-column none.",
                 ]
             )

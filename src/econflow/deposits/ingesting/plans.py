@@ -1,6 +1,7 @@
 """Lay a calendar of closures and promotions over a panel."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -36,7 +37,8 @@ def _stores_meant(stores: pd.DataFrame, store: str, country: str, region: str) -
     if store:
         if store not in stores.index:
             raise InputError(
-                f"The calendar names the store '{store}', which is in neither the ledger nor the stores file. "
+                f"The calendar names the store '{store}', "
+                "which is in neither the ledger nor the stores file. "
                 "Correct its id, or list it with --stores."
             )
         return np.array([stores.index.get_loc(store)])
@@ -48,7 +50,8 @@ def _stores_meant(stores: pd.DataFrame, store: str, country: str, region: str) -
     )
     if not meant.any():
         raise InputError(
-            f"The calendar names '{region or country}', where no store is. Give the stores' places with --stores."
+            f"The calendar names '{region or country}', where no store is. "
+            "Give the stores' places with --stores."
         )
     return np.flatnonzero(meant)
 
@@ -64,7 +67,7 @@ def extended(panel: Panel, last_day: pd.Timestamp) -> Panel:
     def padded(values: Array, fill: object) -> Array:
         return np.concatenate([values, np.full((added, values.shape[1]), fill, dtype=values.dtype)])
 
-    cells = {name: padded(getattr(panel, name), fill) for name, fill in CELL_DEFAULTS.items()}
+    cells: dict[str, Any] = {name: padded(getattr(panel, name), fill) for name, fill in CELL_DEFAULTS.items()}
     dates = days.to_numpy()[:, None]
     cells["closed"] |= (dates < panel.stores["opened"].to_numpy()) | (
         dates > panel.stores["closed"].to_numpy()

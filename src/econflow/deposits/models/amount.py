@@ -2,6 +2,7 @@
 
 The inputs must have `base`, the first guess of the swing; `error`, the store's usual miss; and `step`, which
 says how much is known, from 0 to 3. Each step has its own linear weights and its own law of errors.
+An optional `trust` scales what the trees add.
 """
 
 from dataclasses import dataclass
@@ -16,6 +17,9 @@ from econflow.deposits.panel import Array
 from econflow.deposits.settings import PooledSettings
 
 CORRECTION = "correction_"
+# A correction that all stores share has one observation a day, not one a store-day, and is held back more.
+SHARED = "shared_"
+PENALTY, SHARED_PENALTIES = 1e-4, (1e-3, 3e-3, 1e-2, 2e-2)
 STEPS = 4
 ERROR_CAP = 5
 YOUNG_DAYS = 14
@@ -34,12 +38,16 @@ class AmountModel:
     def fit(
         cls, inputs: Columns, ratio: Array, weight: Array, held_out: Array, settings: PooledSettings
     ) -> Self:
-        """Fit to amounts as a `ratio` to the usual. The trees never see the rows `held_out`, which calibrate."""
+        """Fit to amounts as a `ratio` to the usual.
+
+        The trees never see the rows `held_out`, which calibrate.
+        """
         ratio = np.clip(ratio, -MAX_RATIO, MAX_RATIO)
         swing, step = to_swing(ratio), inputs["step"].astype(int)
         corrections = [name for name in inputs if name.startswith(CORRECTION)]
         x = np.array([inputs[name] for name in corrections], dtype=float).T
-        weights = _ridge_by_step(x, swing - inputs["base"], weight, step)
+        shared = np.array([name.startswith(CORRECTION + SHARED) for name in corrections])
+        weights = _ridge_by_step(x, swing - inputs["base"], weight, step, shared)
         inputs = _with_linear(inputs, corrections, weights)
 
         learn = rows_of(inputs, ~held_out)
@@ -78,23 +86,24 @@ class AmountModel:
         """The expected ratio to the usual amount, and the unit of the error of its swing."""
         inputs = _with_linear(inputs, self.corrections, self.weights)
         spread = inputs["error"] * self.spread_trees.predict(inputs)
-        # The fit holds few stores that are new beside old ones, so it cannot tell how little is known of them.
+        # The fit holds few stores that are new beside old ones, so it cannot tell how little is known of
+        # them.
         youth = np.maximum(0, 1 - deposit_days / YOUNG_DAYS) * 0.8 / np.sqrt(1 + deposit_days)
         return _ratio(inputs, self.centre_trees), np.maximum(spread, youth)
 
 
-def _ridge_by_step(x: Array, target: Array, weight: Array, step: Array) -> Array:
+def _ridge_by_step(x: Array, target: Array, weight: Array, step: Array, shared: Array) -> Array:
     """Weighted ridge regression for each step, drawn towards the weights for all rows."""
 
-    def solve(rows: Array | slice, prior: Array) -> Array:
+    def solve(rows: Array | slice, prior: Array, shared_penalty: float) -> Array:
         weighted = x[rows].T * weight[rows]
-        penalty = (1e-4 * weight[rows].sum() + 1) * np.eye(x.shape[1])
+        penalty = np.diag(np.where(shared, shared_penalty, PENALTY) * weight[rows].sum() + 1)
         return prior + np.linalg.solve(
             weighted @ x[rows] + penalty, weighted @ (target[rows] - x[rows] @ prior)
         )
 
-    overall = solve(slice(None), np.zeros(x.shape[1]))
-    return np.array([solve(step == index, overall) for index in range(STEPS)])
+    overall = solve(slice(None), np.zeros(x.shape[1]), max(SHARED_PENALTIES))
+    return np.array([solve(step == index, overall, SHARED_PENALTIES[index]) for index in range(STEPS)])
 
 
 def _with_linear(inputs: Columns, corrections: list[str], weights: Array) -> Columns:
@@ -109,4 +118,4 @@ def _unit(inputs: Columns) -> Array:
 
 
 def _ratio(inputs: Columns, centre_trees: Trees) -> Array:
-    return to_ratio(inputs["linear"]) + _unit(inputs) * centre_trees.predict(inputs)
+    return to_ratio(inputs["linear"]) + inputs.get("trust", 1) * _unit(inputs) * centre_trees.predict(inputs)

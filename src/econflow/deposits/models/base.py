@@ -54,7 +54,8 @@ class Model(ABC):
             raise InputError("The model is not fitted. Call fit first.")
         if panel.days[-1] <= self.trained_through:
             raise InputError(
-                f"The model was fitted through {self.trained_through.date()} and predicts only later days, but "
+                f"The model was fitted through {self.trained_through.date()} and predicts only later days, "
+                "but "
                 f"the data ends on {panel.days[-1].date()}. Use a model that was fitted earlier."
             )
         return max(0, panel.position(self.trained_through) + 1)

@@ -18,7 +18,10 @@ class ErrorLaw:
 
     @classmethod
     def fit(cls, errors: Array) -> Self:
-        """Errors should have a mean size near one. Where they are too few, Student's t with 4 degrees holds."""
+        """Errors should have a mean size near one.
+
+        Where they are too few, Student's t with 4 degrees holds.
+        """
         size = (np.abs(errors).clip(max=10).sum() + PRIOR_ERRORS) / (len(errors) + PRIOR_ERRORS)
         prior = size * _student_quantile(_LEVELS)
         if not len(errors):

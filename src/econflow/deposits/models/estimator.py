@@ -21,24 +21,31 @@ SMALLEST_RATIO = 0.01
 class Examples:
     """A sample of store-days, with about `rows` deposits if every day is added once."""
 
-    def __init__(self, panel: Panel, rows: float, random: np.random.Generator) -> None:
+    def __init__(self, panel: Panel, rows: float, random: np.random.Generator, block: int = 3) -> None:
         self.share = rows / np.count_nonzero(np.nan_to_num(panel.amount))
+        self.block = block
+        self.warm_up = min(21, len(panel.days) // 4)
         self.random, self.rate = random, panel.rate
         self.amounts: list[tuple[Columns, Columns]] = []  # a day's inputs and targets
         self.chances: list[tuple[Columns, Columns]] = []
 
-    def add(self, clues: Clues, row: int) -> None:
+    def is_held_out(self, row: int) -> bool:
+        """Every fifth block of days calibrates, so that all weekdays and seasons get their turn."""
+        return row // self.block % 5 == 2
+
+    def add(self, clues: Clues, row: int, ahead: int = 0) -> None:
         """The day in this row of the panel."""
         habits, day = clues.habits, clues.habits.day
         deposited = habits.deposited(day.amount)
-        usable = ~np.isnan(deposited) & ~day.closed
+        # On the ledger's first days nothing is usual yet, and the errors there would teach false lessons.
+        usable = ~np.isnan(deposited) & ~day.closed & (row - ahead >= self.warm_up)
         draw = self.random.random(len(usable))
 
         stores = np.flatnonzero(usable & (deposited == 1) & (habits.deposit_days > 0) & (draw < self.share))
         targets = {
             "ratio": day.amount[stores] / habits.usual[stores],
             "size": np.abs(habits.usual[stores]) / self.rate[row, stores],
-            "held_out": np.full(len(stores), is_held_out(row)),
+            "held_out": np.full(len(stores), self.is_held_out(row)),
         }
         self.amounts.append((clues.amount_inputs(stores), targets))
 
@@ -49,11 +56,6 @@ class Examples:
         self.chances.append(
             (clues.chance_inputs(stores), {"deposited": deposited[stores], "weight": 1 / share[stores]})
         )
-
-
-def is_held_out(row: int) -> bool:
-    """Every fifth block of three days calibrates, so that all weekdays and seasons get their turn."""
-    return row // 3 % 5 == 2
 
 
 @dataclass

@@ -184,7 +184,10 @@ class Evidence(Clues):
         }
 
     def record(self, amount: Array, withheld: Array | bool = False) -> None:
-        """Move the memory past this day. A `withheld` deposit counts as made, but its amount is not learnt."""
+        """Move the memory past this day.
+
+        A `withheld` deposit counts as made, but its amount is not learnt.
+        """
         habits, add, weekday = self.habits, self.habits.memory.add, self.habits.weekday
         learnt = np.where(withheld & (amount != 0), np.nan, amount)
         actual = views(habits, learnt)

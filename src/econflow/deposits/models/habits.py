@@ -85,7 +85,10 @@ class Habits:
         return np.where(np.isnan(amount) | (self.day.closed & (amount == 0)), np.nan, amount != 0)
 
     def record(self, amount: Array, withheld: Array | bool = False) -> None:
-        """Move the memory past this day. A `withheld` deposit counts as made, but its amount is not learnt."""
+        """Move the memory past this day.
+
+        A `withheld` deposit counts as made, but its amount is not learnt.
+        """
         memory, weekday = self.memory, self.weekday
         deposited = self.deposited(amount)
         paid, idle = deposited == 1, amount == 0

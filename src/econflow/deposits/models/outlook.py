@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from econflow.deposits.models.amount import SHARED
 from econflow.deposits.models.clues import Clues, usual_error
 from econflow.deposits.models.habits import Habits
 from econflow.deposits.models.memory import Trace
@@ -9,6 +10,10 @@ from econflow.deposits.models.ratios import capped_swing, mean_of_others
 from econflow.deposits.panel import Array
 
 AHEAD_STEPS = (2, 5, 15)
+# The first guess moves this far from the usual to the long-run mean, and to the chain's swing a year ago.
+LONG, LAST_YEAR = 0.3, 0.25
+# What the trees add fades with the lead, as they have seen few independent stretches of that length.
+FADING = 0.25
 
 # Means of the swing, each for the store and for the rest of the chain.
 _SWINGS = {
@@ -16,6 +21,7 @@ _SWINGS = {
     "days": Trace(2, prior=0.3),
     "weeks": Trace(10, prior=1),
     "weekday": Trace(1, slots=7, prior=0.3),
+    "part_of_week": Trace(1, slots=2, prior=0.3),
     "fortnight": Trace(2, slots=14, prior=0.5),
     "four_weeks": Trace(4, slots=28, prior=1),
     "day_of_month": Trace(8, slots=32, prior=2),
@@ -45,24 +51,27 @@ class Outlook(Clues):
         mean, size, self.slots = memory.mean, np.abs(habits.usual), _slots(habits)
         self.error = usual_error(memory)
         sunday = np.where(mean("rate", 6) > 0.5, mean("usual", 6, otherwise=size), size)
+        chain = {name: mean(f"chain_{name}", slot) for name, slot in self.slots.items()}
+        recent, long = (
+            capped_swing(mean(name, habits.weekday, otherwise=size) / size)
+            for name in ("usual_recently", "usual_long")
+        )
         self.corrections = {
-            **{
-                prefix + name: mean(prefix + name, slot)
-                for name, slot in self.slots.items()
-                for prefix in ("", "chain_")
-            },
-            **{
-                name: capped_swing(mean(name, habits.weekday, otherwise=size) / size)
-                for name in ("usual_recently", "usual_long")
-            },
+            **{name: mean(name, slot) - chain[name] for name, slot in self.slots.items()},
+            **{SHARED + name: values for name, values in chain.items()},
+            "usual_recently": recent - recent.mean(),
+            "usual_long": long - long.mean(),
+            SHARED + "usual_recently": np.full(len(size), recent.mean()),
+            SHARED + "usual_long": np.full(len(size), long.mean()),
             "like_sunday": habits.holiday * capped_swing(sunday / size),
-            "constant": np.full(len(size), 0.1),
         }
         self.context = {
-            **habits.day.features,
-            "base": np.zeros(1),
+            # Trees would learn single days by heart from the day of the year.
+            **{name: values for name, values in habits.day.features.items() if name != "day_of_year"},
+            "base": LONG * long + LAST_YEAR * (chain["date"] + chain["last_year"]) / 2,
             "step": np.digitize([ahead], AHEAD_STEPS),
             "ahead": np.array([ahead]),
+            "trust": np.array([ahead**-FADING]),
             "error": self.error,
             "weekday_size": habits.usual / habits.level,
             "rate": habits.rate,
@@ -116,6 +125,7 @@ def _slots(habits: Habits) -> dict[str, int | Array]:
     return {
         **dict.fromkeys(["last", "days", "weeks"], 0),
         "weekday": habits.weekday,
+        "part_of_week": int(habits.weekday >= 5),
         "fortnight": number % 14,
         "four_weeks": number % 28,
         "day_of_month": int(features["day_of_month"][0]),

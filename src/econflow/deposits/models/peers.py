@@ -70,8 +70,10 @@ class PeerRegression:
         def pick(values: Array) -> Array:
             return np.concatenate([values, values.mean(axis=0, keepdims=True)])[positions]
 
-        arrays = map(pick, (self.mean, self.deviation, self.noise, self.loadings))
-        return type(self)(*arrays, informs=self.informs[positions] & (positions >= 0))  # type: ignore[misc]
+        informs = self.informs[positions] & (positions >= 0)
+        return type(self)(
+            pick(self.mean), pick(self.deviation), pick(self.noise), pick(self.loadings), informs
+        )
 
     def predict(self, values: Array) -> tuple[Array, Array]:
         """Each store's value as the other stores' `values` of one day imply it, and its standard error."""

@@ -1,6 +1,6 @@
 """The default model: one for all stores, which sees the other stores' deposits of the same day."""
 
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -86,7 +86,8 @@ class Pooled(Model):
         def estimate(days: list[Clues]) -> Columns:
             return vars(self.estimator.estimate(days).prediction(coverage))
 
-        parts, waiting = [], []
+        parts: list[Future[Columns]] = []
+        waiting: list[Clues] = []
         # The second thread runs the trees on one batch of days while this one walks through the next.
         with threadpool_limits(1, "blas"), ThreadPoolExecutor(1) as pool:
             for row, day in enumerate(

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from econflow.deposits.models.estimator import Examples, is_held_out
+from econflow.deposits.models.estimator import Examples
 from econflow.deposits.models.evidence import VIEWS, views
 from econflow.deposits.models.habits import HABITS, Habits, currency_codes, days_of
 from econflow.deposits.models.memory import Memory
@@ -41,8 +41,11 @@ def fit_peers(
 
 
 def early_reports(amount: Array, row: int, examples: Examples) -> Iterator[Array]:
-    """The day's amounts as they might stand at noon. A small panel, and the days that calibrate, need more such."""
+    """The day's amounts as they might stand at noon.
+
+    A small panel, and the days that calibrate, need more such.
+    """
     random = examples.random
-    wanted = (0.5 if is_held_out(row) else 0.15) * np.clip(4 * examples.share, 1, 5)
+    wanted = (0.5 if examples.is_held_out(row) else 0.15) * np.clip(4 * examples.share, 1, 5)
     for share in random.choice(EARLY_SHARES, int(wanted + random.random())):
         yield np.where((amount != 0) & (random.random(len(amount)) < share), amount, np.nan)

@@ -115,7 +115,8 @@ def _any_mark(table: Table, column: int, groups: list[Shaped]) -> str:
         form = _form(group.shape)
         if form and len(set(form.decimals.values())) > 1 and len(group.cells):
             raise AmbiguousFormatError(
-                f"{table.name}: in column '{table.header[column]}', '{group.cells[0]}' may have three decimals or a "
+                f"{table.name}: in column '{table.header[column]}', "
+                f"'{group.cells[0]}' may have three decimals or a "
                 "thousands separator, and no other amount tells which. Give --decimal . or --decimal ,",
                 "decimal",
             )
@@ -137,8 +138,9 @@ def _form(shape: str) -> _Form | None:
         return None
     decimals = {}
     for mark, other in (".,", ",."):
-        groups = rf"9{{1,3}}(?P<by>[{other}'\u2019\u02bc`\u00b4\s])(?:999(?P=by))*999|9{{1,2}}(?:{re.escape(other)}99)+{re.escape(other)}999"
-        read = re.fullmatch(rf"(?:9*|{groups})(?:{re.escape(mark)}(?P<decimals>9+))?", number)
+        thousands = rf"9{{1,3}}(?P<by>[{other}'\u2019\u02bc`\u00b4\s])(?:999(?P=by))*999"
+        lakhs = rf"9{{1,2}}(?:[{other}]99)+[{other}]999"
+        read = re.fullmatch(rf"(?:9*|{thousands}|{lakhs})(?:{re.escape(mark)}(?P<decimals>9+))?", number)
         if read and not (whole and parts["after"][0] != mark):
             decimals[mark] = len(read["decimals"] or "")
     return _Form(parts.span("number"), -1 if minuses else 1, currency, decimals)

@@ -1,5 +1,7 @@
 """Columns that several kinds of table share: where a store is, and the facts known in advance."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
@@ -19,7 +21,7 @@ NO_CURRENCY = "this is no currency. Use an ISO code such as EUR"
 
 
 def read_places(table: Table, found: dict[str, int]) -> tuple[dict[str, pd.Categorical], list[Check]]:
-    cleaners = {"country": country_code, "region": str.strip}
+    cleaners: dict[str, Callable[[str], str | None]] = {"country": country_code, "region": str.strip}
     places = {
         role: read_labels(table, found[role], clean) for role, clean in cleaners.items() if role in found
     }
@@ -39,7 +41,8 @@ def fact_columns(table: Table, found: dict[str, int], settings: ReadSettings) ->
 def read_facts(
     table: Table, columns: dict[str, int], decimal: str | None
 ) -> tuple[dict[str, Array], list[Check]]:
-    facts, checks = {}, []
+    facts: dict[str, Array] = {}
+    checks: list[Check] = []
     for name, column in columns.items():
         values = read_switches(table, column)
         if np.isnan(values).any():

@@ -18,7 +18,8 @@ ROLES = {
     "store": [
         _NUMBERED,
         _STORE,
-        "storename shopname branchname filialname filialenname location site station atm machine kasse uniqueid",
+        "storename shopname branchname filialname filialenname location site station atm machine kasse "
+        "uniqueid",
     ],
     "date": [
         "date datum depositdate einzahlungsdatum businessdate geschaeftstag",

@@ -39,6 +39,8 @@ _TIME = (
     r"(?P<hour>99?)[:.h](?P<minute>99)(?:[:.]99(?:[.,]9+)?)?\s*(?P<half>[ap])?(?(half)\.?m\.?)"
     r"\s*(?:uhr|z|utc|gmt|mes?z|ces?t)?\s*(?:[+-]99?:?(?:99)?)?"
 )
+_BEFORE_DATE = rf"[\s'\"]*(?:{_WEEKDAY},?\s+)?"
+_AFTER_DATE = rf"(?:(?:T|,?\s+|\s*-\s+){_TIME})?(?:,?\s+\(?{_WEEKDAY}\)?)?[\s\"]*"
 _NAME = r"[^\W\d_]{3,}"
 # The kinds of date. In all but the last two, `a`, `b` and `c` are the year, month and day.
 _FIXED, _SERIAL, _OPEN = 0, 1, 2
@@ -88,7 +90,8 @@ def read_dates(table: Table, column: int, order: str | None) -> Dates:
         if differ.any():
             example = table.cell(int(np.argmax(differ[codes])), column)
             raise AmbiguousFormatError(
-                f"{table.name}: in column '{table.header[column]}', '{example}' and every date like it read in more "
+                f"{table.name}: in column '{table.header[column]}', "
+                f"'{example}' and every date like it read in more "
                 "than one way. Give --date-order dmy, mdy or ymd.",
                 "date_order",
             )
@@ -114,8 +117,7 @@ def as_timestamps(days: Array) -> pd.DatetimeIndex:
 @cache
 def _match(shape: str) -> tuple[int, re.Match[str]] | None:
     for kind, date in _DATES:
-        pattern = rf"[\s'\"]*(?:{_WEEKDAY},?\s+)?{date}(?:(?:T|,?\s+|\s*-\s+){_TIME})?(?:,?\s+\(?{_WEEKDAY}\)?)?[\s\"]*"
-        if match := re.fullmatch(pattern, shape, re.IGNORECASE):
+        if match := re.fullmatch(_BEFORE_DATE + date + _AFTER_DATE, shape, re.IGNORECASE):
             return (_DOTTED if match.groupdict().get("mark") == "." else kind), match
     return None
 

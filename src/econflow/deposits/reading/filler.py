@@ -46,7 +46,7 @@ def filler_rows(table: Table, undated: Array, store_column: int | None = None) -
 
 
 def sum_rows(stores: pd.Categorical, days: Array, amounts: Array, among: Array) -> Array:
-    """Rows with no store, or with one named like a total, whose amount is the sum of their day or of the file.
+    """Rows with no store, or one named like a total, that hold the sum of their day or of the file.
 
     A store that merely is called Total stays a store.
     """

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -11,7 +12,7 @@ from econflow.deposits.reading.sources import WORKBOOK_ENDINGS, Source, find_sou
 from econflow.deposits.reading.table import IsKnownName, Table, refuse_long
 from econflow.errors import InputError
 
-Data = pd.DataFrame | str | Path | Sequence[pd.DataFrame | str | Path]
+Data: TypeAlias = pd.DataFrame | str | Path | Sequence[pd.DataFrame | str | Path]
 Readable = Source | Table
 
 

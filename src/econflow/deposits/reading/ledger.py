@@ -141,12 +141,14 @@ def _business_days(
     minutes = read_times(table, found["time"]) if "time" in found else dates.minutes
     if (minutes <= 0).all() and (("time" not in found and (minutes == NO_TIME).all()) or len(minutes) > 1):
         raise InputError(
-            f"{table.name}: --day-ends needs times of day, and column '{table.header[found['date']]}' has none. "
+            f"{table.name}: --day-ends needs times of day, "
+            f"and column '{table.header[found['date']]}' has none. "
             "Name the timestamps with --date-column, or leave --day-ends out."
         )
     hour, minute = map(int, settings.day_ends.split(":"))
     ends = hour * 60 + minute
-    # A day that ends at 04:00 reaches into the next; one that ends at 22:00 leaves its late deposits to the next.
+    # A day that ends at 04:00 reaches into the next; one that ends at 22:00 leaves its late deposits to the
+    # next.
     shift = -(minutes < ends).astype(np.int32) if hour < 12 else minutes >= ends
     days = np.where((dates.days == NO_DAY) | (minutes == NO_TIME), NO_DAY, dates.days + shift)
     timeless = (minutes == NO_TIME) & (dates.days != NO_DAY)

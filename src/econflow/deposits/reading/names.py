@@ -46,7 +46,7 @@ def read_labels(table: Table, column: int, clean: Callable[[str], str | None]) -
 
 
 def clean_id(text: str) -> str | None:
-    """An id without padding, and without the marks that keep a spreadsheet from reading it as a number or formula."""
+    """An id without padding, and without the marks that keep it text in a spreadsheet."""
     text = unicodedata.normalize("NFC", text).strip().strip("\ufeff\u200b\x1a")
     if "\n" in text and text.count("\n") > 1:  # a quote that is not closed has swallowed whole rows
         return None

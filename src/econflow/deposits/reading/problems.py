@@ -34,7 +34,7 @@ class Problem:
 
 
 def problems_in(table: Table, checks: list[tuple[Array, int | None, str]], among: Array) -> list[Problem]:
-    """The malformed rows, and a problem for each check (failing rows, column, what is wrong) that some row fails."""
+    """The malformed rows, and those that fail a check: (failing rows, column, what is wrong)."""
     among = among.copy()
     problems = []
     for what in sorted(set(table.malformed.values())):

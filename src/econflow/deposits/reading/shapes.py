@@ -28,7 +28,7 @@ class Shaped:
         """The whole number that the digits within these spans of the shape spell, in each cell."""
         width = len(self.shape.encode())
         characters = _characters(self.cells).reshape(len(self.cells), width)
-        value = np.zeros(len(self.cells), dtype)
+        value: Array = np.zeros(len(self.cells), dtype)
         for start, stop in spans:
             for index in range(start, stop):
                 if self.shape[index] == "9":

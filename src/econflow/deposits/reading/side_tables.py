@@ -67,7 +67,7 @@ def read_stores(data: Data, settings: ReadSettings) -> pd.DataFrame:
 
 
 def read_calendar(data: Data, settings: ReadSettings) -> pd.DataFrame:
-    """date, until, store, country and region (blank for all), `closed`, and a column 'fact NAME' for each fact."""
+    """date, until, store, country and region (blank for all), closed, and 'fact NAME' for each fact."""
     parts = []
     roles = ["store", "date", "until", "country", "region", "closed", "open", "event", *KNOWN_FACTS]
     for table, found in _tables(data, roles, settings):
@@ -84,7 +84,8 @@ def read_calendar(data: Data, settings: ReadSettings) -> pd.DataFrame:
         if not (facts or found.keys() & {"closed", "open"}):
             if "event" not in found:
                 raise InputError(
-                    f"{table.name} does not say what is planned. Add a column 'closed' or 'promo', or name one with --fact."
+                    f"{table.name} does not say what is planned. Add a column 'closed' or 'promo', "
+                    "or name one with --fact."
                 )
             event = read_labels(table, found["event"], lambda text: _EVENTS.get(text.strip().casefold()))
             checks.append((event.isna(), found["event"], "write closed or promo"))
@@ -161,10 +162,10 @@ def _tables(data: Data, roles: list[str], settings: ReadSettings) -> Iterator[tu
     for source in readables(data):
         table = read_table(source, known_names(settings.store_column, settings.date_column, *settings.facts))
         chosen = {"store": settings.store_column, "date": settings.date_column}
-        present = {
+        present: dict[str, str | None] = {
             role: name
             for role, name in chosen.items()
-            if role in roles and name in map(str.strip, table.header)
+            if role in roles and name in [header.strip() for header in table.header]
         }
         yield table, find_columns(table, roles, present)
 

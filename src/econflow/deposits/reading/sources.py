@@ -74,7 +74,8 @@ def _side_kind(name: str) -> str | None:
 def refuse_large(name: str, size: int, limit: int = MAX_BYTES) -> None:
     if size > limit:
         raise InputError(
-            f"{name} holds more than {limit // 2**20:,} MB once unpacked, which is the limit. Split it by year."
+            f"{name} holds more than {limit // 2**20:,} MB once unpacked, which is the limit. "
+            "Split it by year."
         )
 
 

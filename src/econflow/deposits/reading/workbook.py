@@ -85,6 +85,7 @@ def _refuse_oversized(name: str, data: bytes) -> None:
                 columns = sum((letter - 64) * 26**power for power, letter in enumerate(extent[1][::-1]))
                 if columns * int(extent[2]) > MAX_CELLS:
                     raise InputError(
-                        f"{name} has a sheet that reaches to {extent[1].decode()}{extent[2].decode()}, past the limit "
+                        f"{name} has a sheet that reaches to {extent[1].decode()}{extent[2].decode()}, "
+                        "past the limit "
                         f"of {MAX_CELLS:,} cells. Delete stray cells, or save the sheet as CSV."
                     )

@@ -84,4 +84,7 @@ def _summary(row: Any) -> str:
         "unknown" if np.isnan(row.original_amount) else f"{row.original_amount:,.2f} {row.currency}".strip()
     )
     interval = f"{row.lower * row.rate:,.2f} to {row.upper * row.rate:,.2f}"
-    return f"{row.reason + '. ' if row.reason else ''}Deposited: {deposit}. Chance of a deposit {row.chance:.0%}; then {interval}."
+    return (
+        f"{row.reason + '. ' if row.reason else ''}Deposited: {deposit}. "
+        f"Chance of a deposit {row.chance:.0%}; then {interval}."
+    )

@@ -13,7 +13,7 @@ def rounded(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe, which our reader removes again."""
+    """Text that a spreadsheet would run as a formula gets an apostrophe, which our reader removes."""
     text = table.select_dtypes(["str", "object"])
     safe = {
         name: column.str.replace(r"^('*[=+\-@]|'\d+$)", r"'\1", regex=True) for name, column in text.items()
