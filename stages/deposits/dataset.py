@@ -12,13 +12,12 @@ from pydantic import PositiveInt, StringConstraints
 from econflow.deposits.settings import (
     BacktestSettings,
     CheckSettings,
-    PooledSettings,
     ReadSettings,
     SimulationSettings,
 )
+from econflow.deposits.tuning.settings_file import ModelChoice
 from econflow.errors import InputError, did_you_mean, plain_errors
 from econflow.params import load_params
-from econflow.settings import Settings
 
 # A dataset's name goes into file names and a shell command.
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")]
@@ -30,11 +29,9 @@ class Entry(ReadSettings):
     complete_through: datetime.date = datetime.date(2200, 1, 1)  # a stage never reads the clock
 
 
-class Params(Settings):
+class Params(ModelChoice):
     datasets: dict[Name, Entry]
     simulation: SimulationSettings
-    model: str
-    pooled: PooledSettings
     backtest: BacktestSettings
     check: CheckSettings
     checked_days: PositiveInt

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from econflow.deposits.backtesting import evaluate
-from econflow.deposits.models import models_to_compare
+from econflow.deposits.models import failed_stores, models_to_compare
 from econflow.deposits.panel_file import load_features, load_panel
 from econflow.deposits.reports.backtest_files import write_backtest
 from econflow.deposits.storage import load_model
@@ -16,10 +16,13 @@ def stage(dataset: Dataset) -> None:
     params = dataset.params
     panel = load_features(load_panel(dataset.folder / "panel.parquet"), dataset.folder / "features.parquet")
     models = [
-        load_model(dataset.folder / f"models/{model.name}.zip") for model in models_to_compare(params.model)
+        load_model(dataset.folder / f"models/{model.name}.zip", type(model))
+        for model in models_to_compare(params.model)
     ]
+    result = evaluate(panel, models, params.backtest, params.check.review_share)
+    result.metrics.update(failed_stores(models[0]))
     with staged(dataset.folder / "backtest") as folder, staged(Path("metrics/deposits")) as metrics:
-        write_backtest(evaluate(panel, models, params.backtest, params.check.review_share), folder)
+        write_backtest(result, folder)
         shutil.copy(folder / "metrics.json", metrics / f"{dataset.name}.json")
         shutil.copy(folder / "weeks.csv", metrics / f"{dataset.name}-weeks.csv")
 

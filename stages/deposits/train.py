@@ -12,7 +12,7 @@ def stage(dataset: Dataset) -> None:
     panel = load_features(load_panel(dataset.folder / "panel.parquet"), dataset.folder / "features.parquet")
     training = training_days(panel, params.backtest)
     with staged(dataset.folder / "models") as folder:
-        for model in models_to_compare(params.model, params.pooled):
+        for model in models_to_compare(params.model, params.pooled, **params.of_model):
             model.fit(training).save(folder / f"{model.name}.zip")
 
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from typer import Option, Typer
 
+from econflow.cli import deposits_tune
 from econflow.cli.deposit_inputs import Inputs, with_inputs
 
 app = Typer(help="What each store should have deposited, and what needs a look.", no_args_is_help=True)
@@ -44,9 +45,9 @@ def ingest(
 def backtest(
     inputs: Inputs,
     out: Folder,
-    model: Annotated[
-        str, Option(metavar="NAME", help="pooled, pooled-no-same-day, seasonal or mean.")
-    ] = "pooled",
+    model: deposits_tune.Model = None,
+    features: deposits_tune.Features = None,
+    settings: deposits_tune.SettingsFile = None,
     test_days: Annotated[
         int | None, Option(metavar="N", help="[default: 364, or half of a shorter history]")
     ] = None,
@@ -58,21 +59,30 @@ def backtest(
     from econflow.deposits import jobs
     from econflow.deposits.reports.backtest_files import write_backtest
     from econflow.deposits.reports.backtest_page import backtest_page
+    from econflow.deposits.tuning.settings_file import chosen
     from econflow.files import staged, write_text
 
+    choice = chosen(settings, model)
     inputs.protect(
         *(out / name for name in ("predictions.parquet", "metrics.json", "stores.csv", "weeks.csv"))
     )
     result = jobs.backtest(
-        inputs.panel(), model, baselines=baselines, **_given(test_days=test_days, coverage=coverage)
+        inputs.panel(),
+        choice.model,
+        features=features,
+        model_settings=choice.of_model,
+        pooled=choice.pooled,
+        baselines=baselines,
+        **_given(test_days=test_days, coverage=coverage),
     )
+    deposits_tune.name_failures(result.metrics)
     with staged(out) as folder:
         write_backtest(result, folder)
         write_text(folder / "report.html", backtest_page(result))
     if as_json:
         print(json.dumps(json.loads((out / "metrics.json").read_bytes())))
         return
-    for name, scores in {model: result.metrics, **result.metrics["baselines"]}.items():
+    for name, scores in {result.metrics["model"]: result.metrics, **result.metrics["baselines"]}.items():
         print(f"{name:20} mean RMSE {scores['mean_rmse']:12,.2f}   coverage {scores['coverage']:.1%}")
     print(f"Wrote {out / 'report.html'}")
 
@@ -160,6 +170,9 @@ def forecast(
         f"Expected in the next {days} days: {result.total['predicted'].sum():,.2f} {result.currency}".strip()
     )
     print(f"Wrote {out / 'forecast.csv'} and {out / 'total.csv'}")
+
+
+app.command()(deposits_tune.tune)
 
 
 @app.command()

@@ -15,7 +15,7 @@ from econflow.deposits.forecasting import Forecast, make_forecast
 from econflow.deposits.ingesting.exports import Ingested
 from econflow.deposits.ingesting.plans import extended
 from econflow.deposits.inputs import as_panel
-from econflow.deposits.models import models_to_compare
+from econflow.deposits.models import failed_stores, models_to_compare
 from econflow.deposits.panel import Panel
 from econflow.deposits.reading.formats import Data
 from econflow.deposits.reading.side_tables import read_decisions
@@ -41,6 +41,8 @@ def backtest(
     data: Input,
     model: str = "pooled",
     *,
+    features: str | None = None,
+    model_settings: dict[str, Any] | None = None,
     baselines: bool = True,
     pooled: PooledSettings | None = None,
     **options: Any,
@@ -50,10 +52,13 @@ def backtest(
     `options` are `BacktestSettings` and those of `ingest`.
     """
     settings = BacktestSettings(**_take(options, BacktestSettings.model_fields))
-    models = models_to_compare(model, pooled)[: None if baselines else 1]
+    own = (model_settings or {}) | ({"features": features} if features else {})
+    models = models_to_compare(model, pooled, **own)[: None if baselines else 1]
     panel = with_features(as_panel(data, **options))
     training = training_days(panel, settings)
-    return evaluate(panel, [model.fit(training) for model in models], settings)
+    result = evaluate(panel, [model.fit(training) for model in models], settings)
+    result.metrics.update(failed_stores(models[0]))
+    return result
 
 
 def train(

@@ -32,13 +32,13 @@ def save_model(model: object, path: Path) -> None:
             archive.writestr(zipfile.ZipInfo(f"{index}.npy"), buffer.getvalue())
 
 
-def load_model(path: str | Path) -> Any:
-    """A model, or a checker with its models, as it was saved."""
+def load_model(path: str | Path, kind: type | None = None) -> Any:
+    """A model, or a checker with its models, as it was saved. A model of one's own needs its `kind`."""
     try:
         with zipfile.ZipFile(path) as archive:
             manifest = json.loads(archive.read(MANIFEST))
             refuse_newer(path, manifest["version"], VERSION)
-            return _decode(manifest["model"], archive, _storable_classes())
+            return _decode(manifest["model"], archive, _storable_classes(manifest["model"]["class"], kind))
     except InputError:
         raise
     except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeError):
@@ -47,11 +47,13 @@ def load_model(path: str | Path) -> Any:
         ) from None
 
 
-def _storable_classes() -> dict[str, type]:
+def _storable_classes(saved: str, own: type | None) -> dict[str, type]:
     from econflow.deposits.checking.checker import STORED_PARTS as CHECKER_PARTS
-    from econflow.deposits.models import MODELS, STORED_PARTS
+    from econflow.deposits.models import METHODS, MODELS, STORED_PARTS, model_kind
 
-    return {kind.__name__: kind for kind in (*MODELS.values(), *STORED_PARTS, *CHECKER_PARTS)}
+    methods = [own] if own else [model_kind(name) for name, at in METHODS.items() if at.endswith(f".{saved}")]
+    methods += [kind.settings_kind for kind in methods if hasattr(kind, "settings_kind")]
+    return {kind.__name__: kind for kind in (*MODELS.values(), *STORED_PARTS, *CHECKER_PARTS, *methods)}
 
 
 def _encode(value: Any, arrays: list[np.ndarray]) -> Any:

@@ -1,0 +1,1 @@
+"""One module a method. The defaults and search ranges are those of the thesis's appendix A."""

@@ -1,0 +1,1 @@
+"""Find a model's settings, on training days only."""
