@@ -1,7 +1,11 @@
 import subprocess
 import sys
 
+import numpy as np
 import pytest
+
+from econflow.games.rules_in_words import rules_in_words
+from econflow.games.simulation import Moves
 
 PATIENT = [
     "start = 0",
@@ -33,6 +37,14 @@ def test_a_large_answer_is_explained_in_words(econflow):
     assert "From round 60 on, it always defects." in text
 
 
+def test_rules_with_the_same_action_are_joined():
+    # It defects seldom in the first round, mostly in the next two, and then always.
+    own = np.arange(100)[:, None] < [10, 70, 70, 100, 100, 100]
+    unseen = np.zeros_like(own)
+    rules, _ = rules_in_words(Moves(own, unseen, unseen, unseen), np.full(own.shape, 1 / own.size))
+    assert rules == ["Defect if my current run of seen Cs is at least 1.", "Otherwise cooperate."]
+
+
 def test_payoffs_that_are_no_dilemma_get_a_remark(econflow):
     done = econflow("games", "solve", "always.cooperate", "--temptation", 0.5)
     assert "no prisoner's dilemma" in done.stderr and "Best answer     1.000000" in done.stdout
@@ -54,6 +66,12 @@ def test_mistakes_get_one_message(econflow, arguments, message):
 def test_an_opponents_file_is_never_overwritten(econflow, strategy_file, tmp_path):
     done = econflow("games", "solve", strategy_file(PATIENT), "--save", tmp_path / "mine.py", fails=True)
     assert "overwritten" in done.stderr and "class Mine" in (tmp_path / "mine.py").read_text()
+
+
+def test_a_file_is_refused_as_a_tournaments_folder(econflow, tmp_path):
+    (tmp_path / "taken").touch()
+    done = econflow("games", "tournament", "pool", "--out", tmp_path / "taken", fails=True)
+    assert "name of a folder" in done.stderr
 
 
 def test_solving_and_tournaments_load_no_learning_code():

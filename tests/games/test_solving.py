@@ -118,6 +118,20 @@ def test_closed_forms_with_no_last_round():
     assert found["generous.tit.for.tat"].best_answer == pytest.approx(1 - 0.95 * 2 * 0.15 * 0.9)
 
 
+def test_a_very_patient_match_stays_exact():
+    game, rng = GAME.but(rounds=None, discount=0.9999), np.random.default_rng(0)
+    table = Table(rng.random((1, 50)).round(), rng.integers(50, size=(50, 4)))
+    plan = best_plan(table, game)
+    # Fifty states in each of 207,000 rounds are too many, unless the match sees that it has settled.
+    outcome = exact_match(table.answered_by(plan.defect), table, game)
+    assert outcome.scores[0] == pytest.approx(plan.score, abs=1e-8)
+
+
+def test_a_nash_equilibrium_has_no_exploitability_at_all():
+    game = GAME.but(reward=5)
+    assert solve(load_opponent("pavlov", game), game).exploitability == 0
+
+
 def test_an_unbounded_counter_is_exact_with_no_last_round():
     game, long = GAME.but(rounds=None), GAME.but(rounds=500)
     solution = solve(load_opponent("strat.a", game), game)

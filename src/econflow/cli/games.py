@@ -14,6 +14,7 @@ from econflow.cli.games_options import (
     given,
     protect_inputs,
 )
+from econflow.errors import InputError
 
 if TYPE_CHECKING:
     from econflow.games.game import Game
@@ -63,7 +64,7 @@ def solve(
     def text() -> list[str]:
         return [
             f"{opponent}: {game.describe()}",
-            *_solution_lines(summary),
+            *_solution_lines(summary, is_black_box=loaded.listing is None),
             "\nHow to play:",
             *(f"  {line}" for line in explained().lines()),
             f"  {explained().caveat}",
@@ -75,7 +76,7 @@ def solve(
     return Reply({"opponent": opponent, **summary}, text)
 
 
-def _solution_lines(summary: dict[str, Any]) -> list[str]:
+def _solution_lines(summary: dict[str, Any], is_black_box: bool) -> list[str]:
     def score(name: str, error: float) -> str:
         return (
             f"{summary[name]:z.4f} (simulated, standard error {error:.4f})"
@@ -84,12 +85,13 @@ def _solution_lines(summary: dict[str, Any]) -> list[str]:
         )
 
     at_least = "" if summary["exact"] else "at least "
+    states = f"{summary['states']:,} state{'s' * (summary['states'] > 1)}"
+    remedy = "`econflow games learn`" if is_black_box else "A higher --max-states, or `econflow games learn`,"
     found = (
-        f"Exact, by {summary['method']} over {summary['states']:,} states."
+        f"Exact, by {summary['method']} over {states}."
         if summary["exact"]
         else f"Not exact: its states cannot all be listed. The answer comes from {summary['method']}.\n"
-        f"No answer can score more than {summary['upper_bound']:.4f}. "
-        "A higher --max-states, or `econflow games learn`, may find a better one."
+        f"No answer can score more than {summary['upper_bound']:.4f}. {remedy} may find a better one."
     )
     return [
         f"Best answer     {at_least}{score('best_answer', summary['standard_error'])}",
@@ -118,6 +120,8 @@ def tournament(
     from econflow.games.reports import write_tournament
     from econflow.games.tournament import TournamentSettings, run_tournament
 
+    if out.is_file():
+        raise InputError(f"{out} is a file. Give --out the name of a folder.")
     options = given(games=games, noise_levels=noise or None, generations=generations, max_states=max_states)
     result = run_tournament(opponents, game, TournamentSettings(seed=seed, **options))
     write_tournament(out, result)

@@ -15,6 +15,7 @@ from econflow.games.table import Table
 
 MAX_DIAGRAM_STATES = 7
 _SAMPLED_ROUNDS, _SHOWN_ROUNDS = 120_000, 60
+_ENDLESS_ROUNDS = 2000  # watched at most, of a game with no last round
 # A diagram may miss this much of the answer's play, which leaves room for the endgame.
 _DIAGRAM_MISSES = 0.03
 
@@ -51,6 +52,7 @@ class Explanation:
 
 
 def explain(answer: Table, opponent: Player, game: Game, seed: int = 0) -> Explanation:
+    game = game.but(rounds=game.rounds or min(game.horizon, _ENDLESS_ROUNDS))
     games = affordable(_SAMPLED_ROUNDS // game.horizon, opponent)
     moves = record(answer, opponent, game, games, np.random.default_rng(seed))
     weights = np.broadcast_to(game.weights / games, moves.own.shape)

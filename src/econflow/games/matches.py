@@ -11,6 +11,7 @@ from econflow.games.table import SWAP, Table
 MAX_PAIRS = 5_000_000
 # Dropping pairs less likely than this changes a score by less than MAX_PAIRS times as much.
 _UNLIKELY = 1e-16
+_SETTLED = 1e-10  # the most that the distribution may still move, for it to stand for all later rounds
 
 
 def match(
@@ -28,19 +29,27 @@ def exact_match(first: Table, second: Table, game: Game) -> Outcome | None:
     first_after, second_after = first.after * size, second.after[:, SWAP]
     pairs, chances = np.zeros(1, np.intp), np.ones(1)
     shares, visited = np.zeros(3), 0
-    for turn, weight in enumerate(game.weights):
+    weights, last_change = game.weights, max(len(first.defect), len(second.defect)) - 1
+    for turn, weight in enumerate(weights):
         visited += len(pairs)
         if visited > MAX_PAIRS:
             return None
         mine, theirs = np.divmod(pairs, size)
         own, other = first.row(turn).take(mine), second.row(turn).take(theirs)
-        shares += weight * np.array([chances @ own, chances @ other, (chances * own) @ other])
+        defections = np.array([chances @ own, chances @ other, (chances * own) @ other])
+        shares += weight * defections
         own_seen, other_seen = chances * game.seen_defecting(own), game.seen_defecting(other)
         flows = np.empty((len(pairs), 4))
         flows[:, 1], flows[:, 3] = (chances - own_seen) * other_seen, own_seen * other_seen
         flows[:, 0], flows[:, 2] = chances - own_seen - flows[:, 1], own_seen - flows[:, 3]
         targets = first_after.take(mine, axis=0) + second_after.take(theirs, axis=0)
-        pairs, chances = _add_up(targets.ravel(), flows.ravel(), first.states * size)
+        next_pairs, next_chances = _add_up(targets.ravel(), flows.ravel(), first.states * size)
+        # Under fixed rules, no later round moves the distribution further than this one did.
+        comparable = turn >= last_change and np.array_equal(pairs, next_pairs)
+        if comparable and np.abs(next_chances - chances).sum() * (len(weights) - turn) < _SETTLED:
+            shares += weights[turn + 1 :].sum() * defections
+            break
+        pairs, chances = next_pairs, next_chances
     results = results_from(shares[0], shares[1], shares[2], game).tolist()
     return Outcome((results[0], results[1]), (results[2], results[3]))
 

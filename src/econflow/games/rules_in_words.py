@@ -1,5 +1,6 @@
 """A few rules that imitate recorded play: the leaves of a small decision tree over public facts."""
 
+from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +10,12 @@ from econflow.games.simulation import Moves
 _MAX_RULES = 5
 _MIN_GAIN = 0.005  # in weighted Gini impurity
 
+_Bounds = dict[str, tuple[int | None, int | None]]  # each fact's lowest and highest value
+
 
 class _Leaf(NamedTuple):
     rows: np.ndarray
-    bounds: dict[str, tuple[int | None, int | None]]
+    bounds: _Bounds
 
 
 def rules_in_words(moves: Moves, weights: np.ndarray) -> tuple[list[str], float]:
@@ -37,13 +40,27 @@ def rules_in_words(moves: Moves, weights: np.ndarray) -> tuple[list[str], float]
         ]
     margins = [2 * defecting[leaf.rows].sum() - weight[leaf.rows].sum() for leaf in leaves]
     agreement = float(1 + np.abs(margins).sum()) / 2
-    defects = [leaf for leaf, margin in zip(leaves, margins, strict=True) if margin > 0]
+    defects = [leaf.bounds for leaf, margin in zip(leaves, margins, strict=True) if margin > 0]
     if len(defects) in (0, len(leaves)):
         return ["Defect." if defects else "Cooperate."], agreement
     conditions = (
-        " and ".join(_between(name, *ends) for name, ends in leaf.bounds.items()) for leaf in defects
+        " and ".join(_between(name, *ends) for name, ends in bounds.items()) for bounds in _joined(defects)
     )
     return [*(f"Defect if {condition}." for condition in conditions), "Otherwise cooperate."], agreement
+
+
+def _joined(rules: list[_Bounds]) -> list[_Bounds]:
+    """Make one rule of any two that differ only in adjacent ranges of one fact."""
+    for first, second in permutations(rules, 2):
+        differing = [name for name in first | second if first.get(name) != second.get(name)]
+        if len(differing) > 1:
+            continue
+        [name] = differing
+        (low, end), (start, high) = first[name], second[name]
+        if end is not None and end + 1 == start:
+            both = {fact: ends for fact, ends in {**first, name: (low, high)}.items() if ends != (None, None)}
+            return _joined([both if rule is first else rule for rule in rules if rule is not second])
+    return rules
 
 
 def _facts(moves: Moves) -> dict[str, np.ndarray]:

@@ -1,5 +1,6 @@
 """The best answer to an opponent, and how much it gains over the opponent's own play."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -35,7 +36,7 @@ class Solution:
     @property
     def exploitability(self) -> float:
         """Never below 0, since the strategy itself is one of the answers."""
-        return max(0.0, self.best_answer - self.self_play)
+        return excess(self.best_answer, self.self_play)
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -49,6 +50,11 @@ class Solution:
             "states": self.answer.states,
             "method": self.method,
         }
+
+
+def excess(score: float, other: float) -> float:
+    """How much higher `score` is: 0 if it is lower, or higher by a rounding error only."""
+    return 0.0 if math.isclose(score, other, rel_tol=1e-12) else max(0.0, score - other)
 
 
 def solve(opponent: Opponent, game: Game, seed: int = 0) -> Solution:

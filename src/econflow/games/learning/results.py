@@ -16,6 +16,7 @@ from econflow.games.matches import match
 from econflow.games.opponents import Opponent
 from econflow.games.planning import best_plan
 from econflow.games.players import Player, affordable
+from econflow.games.solving import excess
 from econflow.games.table import Table
 from econflow.progress import track
 
@@ -67,7 +68,7 @@ def _result(policy: Player, opponent: Opponent, game: Game, seed: int) -> dict[s
         "score": score,
         "standard_error": error,
         "self_play": self_play,
-        "exploitability": max(0.0, score - self_play),
+        "exploitability": excess(score, self_play),
         "optimum": optimum,
-        "gap": None if optimum is None else max(0.0, optimum - score),
+        "gap": None if optimum is None else excess(optimum, score),
     }
