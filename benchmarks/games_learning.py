@@ -84,7 +84,8 @@ def report(runs):
         "| Method:games | Runs | Mean gap | Worst opponent | CPU s a run (most) | Reference | Target | Met |"
     )
     print("|---|---|---|---|---|---|---|---|")
-    for row, (reference, target) in ROWS.items():
+    for row in dict.fromkeys([*ROWS, *(run["row"] for run in runs)]):
+        reference, target = ROWS.get(row, ("", "measured"))
         if not (mine := [run for run in runs if run["row"] == row]):
             continue
         names = sorted({run["opponent"] for run in mine})
@@ -120,7 +121,7 @@ def verdict(met):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="*", default=list(ROWS), choices=list(ROWS))
+    parser.add_argument("--only", nargs="*", default=list(ROWS), metavar="METHOD:GAMES")
     parser.add_argument("--seeds", nargs="*", type=int, default=[0, 1, 2])
     parser.add_argument("--log", type=Path)
     options = parser.parse_args()

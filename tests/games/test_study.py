@@ -19,7 +19,7 @@ PARAMS = {
     "learning": {
         "profile": "tiny",
         "game": {"rounds": 5},
-        "seconds_a_game": {"xgboost": 0.1},
+        "seconds_a_run": {"xgboost:6": 0.1},
         "profiles": {
             "tiny": {
                 "max_error": 0.05,
@@ -49,7 +49,9 @@ PARAMS = {
     ],
 )
 def test_verdicts(differs, gain, expected):
-    assert verdict(Claim("", "", "", "", differs), Interval(*gain)) == expected
+    assert verdict(Claim("", "", "", "", differs), Interval(*gain), full_length=True) == expected
+    early = verdict(Claim("", "", "", "", differs), Interval(*gain), full_length=False)
+    assert early == (expected if differs else "undecided")
 
 
 def test_a_finding_compares_seed_by_seed():
@@ -59,7 +61,7 @@ def test_a_finding_compares_seed_by_seed():
         for label, by_seed in scores.items()
         for seed, score in enumerate(by_seed)
     ]
-    [replay] = [finding for finding in findings(runs) if finding["gain"]]
+    [replay] = [finding for finding in findings(runs, full_length=True) if finding["gain"]]
     assert replay["verdict"] == "held" and replay["gain"] == pytest.approx((0.1, 0.02484), abs=1e-5)
 
 

@@ -19,7 +19,7 @@ class LearningParams(Settings):
     profile: str
     profiles: dict[str, Profile]
     game: Game = Field(default_factory=Game)
-    seconds_a_game: dict[str, float] = Field(default_factory=dict)
+    seconds_a_run: dict[str, float] = Field(default_factory=dict)  # by "method:games"
 
     @model_validator(mode="after")
     def _known_profile(self) -> Self:

@@ -14,8 +14,8 @@ def main() -> None:
     params = load_params("learning", LearningParams)
     files = (RESULTS / "methods.json", RESULTS / "switches.json")
     runs = [run for file in files for run in json.loads(file.read_bytes())["runs"]]
-    write_metrics(Path("metrics/games/learning.json"), study_metrics(runs))
-    page = study_page(runs, params.game, params.profile, params.chosen, params.seconds_a_game)
+    write_metrics(Path("metrics/games/learning.json"), study_metrics(runs, params.chosen))
+    page = study_page(runs, params.game, params.profile, params.chosen, params.seconds_a_run)
     write_text(Path("reports/games-learning.html"), page)
 
 

@@ -45,7 +45,7 @@ def mean_gaps(runs: Runs, part: str) -> dict[str, Interval]:
     return {label: interval(gaps_by_seed(select(runs, label=label))) for label in distinct(runs, "label")}
 
 
-def findings(runs: Runs) -> list[dict[str, Any]]:
+def findings(runs: Runs, full_length: bool) -> list[dict[str, Any]]:
     """`gain` is how much smaller the gap is with what the thesis favours, or None if that was not run."""
     found = []
     for claim in CLAIMS:
@@ -53,12 +53,13 @@ def findings(runs: Runs) -> list[dict[str, Any]]:
             gaps_by_seed(select(runs, part=claim.part, label=name)) for name in (claim.ours, claim.rival)
         )
         gain = interval(rival - ours) if len(ours) and len(rival) else None
-        found.append({"claim": claim.words, "gain": gain, "verdict": verdict(claim, gain)})
+        found.append({"claim": claim.words, "gain": gain, "verdict": verdict(claim, gain, full_length)})
     return found
 
 
-def verdict(claim: Claim, gain: Interval | None) -> str:
-    if gain is None:
+def verdict(claim: Claim, gain: Interval | None, full_length: bool) -> str:
+    # Short runs cannot tell whether two choices end up alike: neither may have learned anything yet.
+    if gain is None or not (claim.differs or full_length):
         return UNDECIDED
     low, high = gain.mean - gain.margin, gain.mean + gain.margin
     if claim.differs:

@@ -7,13 +7,16 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import StrMethodFormatter
+from matplotlib.ticker import LogLocator, StrMethodFormatter
 
 from econflow.games.game import Game
 from econflow.games.learning.methods import METHODS
 from econflow.games.learning.study.design import Profile
 from econflow.games.learning.study.findings import (
     ALIKE,
+    FAILED,
+    HELD,
+    UNDECIDED,
     Interval,
     Runs,
     distinct,
@@ -28,16 +31,17 @@ _STYLES = dict(zip(METHODS, zip((BLUE, ORANGE, GREEN, PURPLE), "os^D", strict=Tr
 _GAP = "Gap to the optimum (payoff a round)"
 
 
-def study_metrics(runs: Runs) -> dict[str, Any]:
+def study_metrics(runs: Runs, profile: Profile) -> dict[str, Any]:
     gaps = {
         part: {label: round(gap.mean, 4) + 0.0 for label, gap in mean_gaps(runs, part).items()}
         for part in distinct(runs, "part")
     }
-    return {"gap": gaps, "findings": dict(Counter(finding["verdict"] for finding in findings(runs)))}
+    verdicts = Counter(finding["verdict"] for finding in findings(runs, profile.has_thesis_budgets))
+    return {"gap": gaps, "findings": {name: verdicts[name] for name in (HELD, FAILED, UNDECIDED)}}
 
 
 def study_page(
-    runs: Runs, game: Game, name: str, profile: Profile, seconds_a_game: Mapping[str, float]
+    runs: Runs, game: Game, name: str, profile: Profile, seconds_a_run: Mapping[str, float]
 ) -> str:
     parts = {part: select(runs, part=part) for part in ("classics", "pool", "switches", "exploration")}
     figures = {
@@ -51,7 +55,7 @@ def study_page(
         if gaps := mean_gaps(runs, part):
             figures[part] = figure_svg(partial(_gaps, gaps), height=0.9 + 0.27 * len(gaps))
     if parts["pool"]:
-        figures["curves"] = figure_svg(partial(_curves, parts["pool"], seconds_a_game))
+        figures["curves"] = figure_svg(partial(_curves, parts["pool"], seconds_a_run))
     return render_page(
         __package__,
         "study.html",
@@ -59,7 +63,7 @@ def study_page(
         name=name,
         profile=profile,
         alike=ALIKE,
-        findings=findings(runs),
+        findings=findings(runs, profile.has_thesis_budgets),
         gaps={part: mean_gaps(runs, part) for part in ("classics", "pool")},
         inexact=distinct(select(runs, exact=False), "opponent"),
         figures=figures,
@@ -91,7 +95,7 @@ def _gaps(gaps: dict[str, Interval], figure: Figure) -> None:
     axes.set_xlim(left=0)
 
 
-def _curves(runs: Runs, seconds_a_game: Mapping[str, float], figure: Figure) -> None:
+def _curves(runs: Runs, seconds_a_run: Mapping[str, float], figure: Figure) -> None:
     by_games, by_time = figure.subplots(1, 2, sharey=True)
     for method in distinct(runs, "label"):
         same = select(runs, label=method)
@@ -99,10 +103,11 @@ def _curves(runs: Runs, seconds_a_game: Mapping[str, float], figure: Figure) -> 
         gaps = np.mean([run["optimum"] for run in same]) - scores
         style = dict(zip(("color", "marker"), _STYLES[method], strict=True), markersize=4)
         by_games.plot(games, gaps, label=method, **style)
-        if method in seconds_a_game:
-            by_time.plot(games * seconds_a_game[method], gaps, **style)
+        if seconds := seconds_a_run.get(f"{method}:{games[-1]:.0f}"):
+            by_time.plot(games / games[-1] * seconds, gaps, **style)
     by_games.set(xlabel="Games played", ylabel=_GAP)
     by_time.set(xlabel="CPU seconds, at each method's mean pace", xscale="log")
+    by_time.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
     by_time.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
     by_time.tick_params(which="minor", labelbottom=False)
     figure.legend(loc="outside upper center", ncols=4)
