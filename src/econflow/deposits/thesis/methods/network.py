@@ -1,5 +1,6 @@
 """A neural network of up to three sigmoid layers, with dropout, on inputs scaled to the range 0 to 1."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import ClassVar
 
@@ -13,6 +14,7 @@ from econflow.deposits.thesis.store_model import StoreModel, StoreSettings
 from econflow.deposits.tuning.spaces import Range, Space
 
 Layers = list[tuple[torch.Tensor, torch.Tensor]]  # weights and biases
+Masks = Sequence[torch.Tensor]  # of dropout, one for each layer's input
 
 
 class NetworkSettings(StoreSettings):
@@ -51,12 +53,13 @@ class Network(StoreModel):
 
         outputs = torch.tensor((target - target.min()) / np.ptp(target), dtype=torch.float32)
         layers = _train(scaled(features), outputs, self.settings, np.random.default_rng(seed))
-        return lambda other: target.min() + np.ptp(target) * _forward(layers, scaled(other)).detach().numpy()
+        return lambda other: target.min() + np.ptp(target) * forward(layers, scaled(other))[0].numpy()
 
 
 def _train(
     inputs: torch.Tensor, outputs: torch.Tensor, settings: NetworkSettings, random: np.random.Generator
 ) -> Layers:
+    """Adam, with Keras's constants. At this size autograd and torch.optim would take most of the time."""
     stack = [
         (inputs.shape[1], settings.input_dropout),
         (settings.neurons_1, settings.dropout_1),
@@ -64,38 +67,57 @@ def _train(
         (settings.neurons_3, settings.dropout_3),
     ]
     stack = [(width, dropout) for width, dropout in stack if width]
-    layers = [_layer(*shape, random) for shape in pairwise([*(width for width, _ in stack), 1])]
-    optimiser = torch.optim.Adam(
-        [part for layer in layers for part in layer], settings.learning_rate, eps=1e-7, fused=True
-    )
+    shapes = list(pairwise([*(width for width, _ in stack), 1]))
+    parameters, gradient, mean, square = torch.zeros(4, sum((before + 1) * after for before, after in shapes))
+    layers, slopes = as_layers(parameters, shapes), as_layers(gradient, shapes)
+    for weights, _ in layers:  # Glorot's first weights
+        weights[:] = torch.from_numpy(random.uniform(-1, 1, weights.shape) * np.sqrt(6 / sum(weights.shape)))
+    step = 0
     for _ in range(settings.epochs):
         order = torch.from_numpy(random.permutation(len(inputs)))
         masks = [_dropout_mask(len(inputs), width, dropout, random) for width, dropout in stack]
         batches = (part.split(settings.batch_size) for part in (inputs[order], outputs[order], *masks))
         for rows, wanted, *kept in zip(*batches, strict=True):
-            optimiser.zero_grad()
-            torch.nn.functional.mse_loss(_forward(layers, rows, kept), wanted).backward()
-            optimiser.step()
+            backward(layers, rows, wanted, kept, slopes)
+            step += 1
+            mean.lerp_(gradient, 0.1)
+            square.lerp_(gradient.square_(), 0.001)
+            rate = settings.learning_rate * (1 - 0.999**step) ** 0.5 / (1 - 0.9**step)
+            parameters.addcdiv_(mean, square.sqrt().add_(1e-7), value=-rate)
     return layers
 
 
-def _forward(layers: Layers, values: torch.Tensor, masks: list[torch.Tensor] | None = None) -> torch.Tensor:
+def as_layers(flat: torch.Tensor, shapes: list[tuple[int, int]]) -> Layers:
+    """Views of one vector, so that a step of the optimiser covers all layers at once."""
+    parts = flat.split([(before + 1) * after for before, after in shapes])
+    return [
+        (part[after:].view(-1, after), part[:after]) for part, (_, after) in zip(parts, shapes, strict=True)
+    ]
+
+
+def forward(layers: Layers, values: torch.Tensor, masks: Masks = ()) -> tuple[torch.Tensor, Layers]:
+    """The output, and each layer's input before and after dropout."""
+    seen = []
     for depth, (weights, biases) in enumerate(layers):
         values = values.sigmoid() if depth else values
-        values = torch.addmm(biases, values * masks[depth] if masks else values, weights)
-    return values.squeeze(1)
+        seen.append((values, values * masks[depth] if masks else values))
+        values = torch.addmm(biases, seen[-1][1], weights)
+    return values.squeeze(1), seen
 
 
-def _layer(inputs: int, outputs: int, random: np.random.Generator) -> tuple[torch.Tensor, torch.Tensor]:
-    """Glorot's first weights, as in Keras."""
-    weights = random.uniform(-1, 1, (inputs, outputs)) * np.sqrt(6 / (inputs + outputs))
-    return (
-        torch.tensor(weights, dtype=torch.float32, requires_grad=True),
-        torch.zeros(outputs, requires_grad=True),
-    )
+def backward(layers: Layers, rows: torch.Tensor, wanted: torch.Tensor, masks: Masks, slopes: Layers) -> None:
+    """Write the gradient of the mean squared error into `slopes`."""
+    output, seen = forward(layers, rows, masks)
+    blame = ((output - wanted) * (2 / len(rows)))[:, None]
+    for depth in reversed(range(len(layers))):
+        active, kept = seen[depth]
+        torch.mm(kept.T, blame, out=slopes[depth][0])
+        torch.sum(blame, 0, out=slopes[depth][1])
+        if depth:  # the slope of a sigmoid s is s (1 - s)
+            blame = (blame @ layers[depth][0].T).mul_(kept.addcmul(kept, active, value=-1))
 
 
 def _dropout_mask(rows: int, width: int, dropout: float, random: np.random.Generator) -> torch.Tensor:
     """Drawn for a whole epoch, and by NumPy, which is several times quicker at it than torch."""
-    kept = random.random((rows, width), dtype=np.float32) >= dropout
-    return torch.from_numpy(kept * np.float32(1 / (1 - dropout)))
+    kept = random.integers(2**16, size=(rows, width), dtype=np.uint16) >= int(dropout * 2**16)
+    return torch.from_numpy(kept.astype(np.float32)).div_(1 - dropout)

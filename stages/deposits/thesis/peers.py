@@ -1,0 +1,11 @@
+"""One method's error against the number of peers."""
+
+from econflow.deposits.thesis.study import peer_curve
+from stages.deposits.thesis.params import Params, result_path, run, save
+
+
+def stage(params: Params, dataset: str, method: str) -> None:
+    save(peer_curve(params.prepared(dataset), method, params.chosen), result_path(dataset, method, "peers"))
+
+
+run(stage, "dataset", "method")

@@ -1,0 +1,25 @@
+"""The study's page and metrics for one dataset."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from econflow.deposits.thesis.report import study_page
+from econflow.deposits.thesis.study import Study
+from econflow.deposits.thesis.summary import study_metrics
+from econflow.files import write_metrics, write_text
+from stages.deposits.thesis.params import Params, result_path, run
+
+
+def stage(params: Params, dataset: str) -> None:
+    errors = {each: pd.read_parquet(result_path(dataset, *each)) for each in params.runs}
+    curves = {
+        method: pd.read_parquet(result_path(dataset, method, "peers")) for method in params.peer_methods
+    }
+    study = Study(params.prepared(dataset), params.chosen, errors, curves)
+    write_metrics(Path(f"metrics/thesis/{dataset}.json"), study_metrics(study), digits=4)
+    write_text(path := Path(f"reports/thesis-{dataset}.html"), study_page(study, dataset))
+    print(f"Wrote {path}")
+
+
+run(stage, "dataset")
