@@ -17,30 +17,29 @@ from benchmarks.panels import (
     read_panel,
     verdict,
 )
-from econflow.deposits.features import with_features
-from econflow.deposits.forecasting import Forecaster, mornings
-from econflow.deposits.models.habits import currency_codes, days_of
+from econflow.deposits.forecasting.forecaster import Forecaster
 from econflow.deposits.settings import PooledSettings
 
 DAYS, EVERY = 28, 11
 
 
 def ours(panel, training_days, origins):
-    """Origins by days ahead by stores, and whether the chain's total lay within its interval."""
-    panel = with_features(panel)
-    forecaster, calendar = (
-        Forecaster(panel.between(0, training_days), DAYS, PooledSettings()),
-        list(days_of(panel)),
-    )
+    """Origins by days ahead by stores, and how often the intervals held for the stores and for the total."""
+    forecaster = Forecaster(panel.between(0, training_days), DAYS, PooledSettings())
     expected, covered, total_covered = [], [], []
-    for row, memory in mornings(panel):
-        if row in origins:
-            estimates = forecaster.estimate(memory, calendar[row : row + DAYS], currency_codes(panel))
-            expected.append([estimate.chance * estimate.amount for estimate in estimates])
-            for estimate, actual in zip(estimates, panel.amount[row:], strict=False):
-                bounds, (_, low, high) = estimate.prediction(0.95), forecaster.total(estimate, 1, 0.95)
-                covered.extend(((bounds.lower <= actual) & (actual <= bounds.upper))[actual != 0])
-                total_covered.append(low <= actual.sum() <= high)
+    for origin in origins:
+        forecast, actual = (
+            forecaster.forecast(panel.between(0, origin), 0.95),
+            panel.amount[origin : origin + DAYS],
+        )
+        predicted, lower, upper = (
+            forecast.stores[name].to_numpy().reshape(-1, DAYS).T for name in ("predicted", "lower", "upper")
+        )
+        expected.append(predicted)
+        covered.extend(((lower <= actual) & (actual <= upper))[actual != 0])
+        total_covered.extend(
+            (forecast.total["lower"] <= actual.sum(axis=1)) & (actual.sum(axis=1) <= forecast.total["upper"])
+        )
     return np.array(expected), np.mean(covered), np.mean(total_covered)
 
 

@@ -60,7 +60,7 @@ def evaluate(
     deposited = np.nan_to_num(actual) != 0
     if not deposited.any():
         raise InputError(f"The last {count} days have no deposit to test on. Give more with --test-days.")
-    week = pd.Series(test.days - pd.to_timedelta(test.days.weekday, "D"), name="week")
+    week = pd.Series(test.days - pd.to_timedelta(test.days.day_of_week, "D"), name="week")
     scores, store_errors, week_errors = {}, {}, {}
     for model in reversed(models):  # so that the model under test stays at hand
         own = model.predict(panel, settings.coverage)

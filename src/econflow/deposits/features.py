@@ -19,10 +19,10 @@ def with_features(panel: Panel) -> Panel:
     around = pd.date_range(days[0] - pd.Timedelta(days=1), periods=len(days) + 3)
     holiday = holiday_matrix(around, panel.stores)
     by_day = {
-        "weekday": days.weekday,
+        "weekday": days.day_of_week,
         "day_of_month": days.day,
         "days_to_month_end": days.days_in_month - days.day,
-        "day_of_year": days.dayofyear,
+        "day_of_year": days.day_of_year,
     }
     features = {
         "holiday_yesterday": holiday[:-3],

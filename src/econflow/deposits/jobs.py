@@ -11,7 +11,7 @@ from econflow.deposits.checking.checker import Checker
 from econflow.deposits.checking.decisions import Decisions
 from econflow.deposits.checking.result import Check, run_check
 from econflow.deposits.features import with_features
-from econflow.deposits.forecasting import Forecast, make_forecast
+from econflow.deposits.forecasting.forecaster import Forecast, Forecaster
 from econflow.deposits.ingesting.exports import Ingested
 from econflow.deposits.ingesting.plans import extended
 from econflow.deposits.inputs import as_panel
@@ -107,7 +107,8 @@ def check(
 def forecast(data: Input, days: int, *, pooled: PooledSettings | None = None, **options: Any) -> Forecast:
     """Forecast the days after the ledger's last. `options` are `ForecastSettings` and those of `ingest`."""
     settings = ForecastSettings(days=days, **_take(options, ["coverage"]))
-    return make_forecast(as_panel(data, **options), settings, pooled or PooledSettings())
+    panel = as_panel(data, **options)
+    return Forecaster(panel, settings.days, pooled or PooledSettings()).forecast(panel, settings.coverage)
 
 
 def _through_last_checked(panel: Panel, days: CheckedDays) -> tuple[Panel, int]:

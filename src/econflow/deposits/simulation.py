@@ -54,7 +54,7 @@ def _takings(
     )[:, place]
     log_takings = shared * random.uniform(0.6, 1.4, len(stores)) + _shocks(*shape, 0.98, 0.012, random)
     log_takings += random.standard_t(6, shape) * random.uniform(0.04, 0.12, len(stores))
-    takings = np.exp(log_takings) * week[days.weekday] * random.lognormal(7.6, 0.6, len(stores))
+    takings = np.exp(log_takings) * week[days.day_of_week] * random.lognormal(7.6, 0.6, len(stores))
 
     dates = days.to_numpy()[:, None]
     shut = (

@@ -19,7 +19,7 @@ TRACES = surprises.TRACES | {
     "days_excused": Trace(0),
     "deposits_a_day": Trace(10),
 }
-NO_FLAG = -1
+NO_FLAG, SUSTAINED = -1, KINDS.index("sustained")
 FEWEST_DEPOSITS = 10  # that a store needs before it is judged
 WILD = 2e-4
 DAYS_EXCUSED = 3  # after which an absence that many stores share is learnt as real
@@ -97,6 +97,8 @@ class Judge:
         certain = np.isin(KINDS, ["repeated", "unexpected"])[:, None] & (first.scores == 0)
         scores = np.where(young & ~certain, np.inf, scores)
         kind = np.where((scores <= threshold).any(axis=0), (scores <= threshold).argmax(axis=0), NO_FLAG)
+        is_drift = (kind == KINDS.index("too low")) & (scores[SUSTAINED] <= threshold) & ~second.sharp
+        kind = np.where(is_drift, SUSTAINED, kind)
 
         flagged = (kind != NO_FLAG) & ~explained
         # A day off, or one that is not known, does not end a case.

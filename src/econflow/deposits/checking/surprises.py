@@ -60,6 +60,7 @@ class Surprises:
         # view.
         self.miss = np.where(paid, capped_swing(amount / habits.usual) - evidence.swing - shift, np.nan)
         self.gap = np.clip(self.miss - memory.mean("baseline"), -3 * evidence.error, 3 * evidence.error)
+        self.sharp = np.abs(self.miss - memory.mean("baseline")) > 4 * evidence.error
         self.drift = memory.mean_with("drift", self.gap)
         known = memory.weight("drift_size")
         self.drift_size = (memory.mean("drift_size", otherwise=0) * known + 30 * 0.45 * evidence.error) / (

@@ -2,7 +2,6 @@
 
 The inputs must have `base`, the first guess of the swing; `error`, the store's usual miss; and `step`, which
 says how much is known, from 0 to 3. Each step has its own linear weights and its own law of errors.
-An optional `trust` scales what the trees add.
 """
 
 from dataclasses import dataclass
@@ -10,20 +9,18 @@ from typing import Self
 
 import numpy as np
 
-from econflow.deposits.models.error_law import ErrorLaw
-from econflow.deposits.models.ratios import MAX_RATIO, to_ratio, to_swing
+from econflow.deposits.models.error_law import AGEING, ErrorLaw
+from econflow.deposits.models.ratios import MAX_RATIO, to_ratio, to_swing, youth
 from econflow.deposits.models.trees import Columns, Trees, rows_of
 from econflow.deposits.panel import Array
 from econflow.deposits.settings import PooledSettings
 
 CORRECTION = "correction_"
-# A correction that all stores share has one observation a day, not one a store-day, and is held back more.
-SHARED = "shared_"
-PENALTY, SHARED_PENALTIES = 1e-4, (1e-3, 3e-3, 1e-2, 2e-2)
+# This correction starts from a weight of one, so that it works even if no store changed its level in the fit.
+NEW_LEVEL = "new_level"
+PENALTY = 1e-4
 STEPS = 4
 ERROR_CAP = 5
-YOUNG_DAYS = 14
-AGEING = 1.06  # errors after the training days are a little larger than on held-out days among them
 
 
 @dataclass
@@ -46,8 +43,11 @@ class AmountModel:
         swing, step = to_swing(ratio), inputs["step"].astype(int)
         corrections = [name for name in inputs if name.startswith(CORRECTION)]
         x = np.array([inputs[name] for name in corrections], dtype=float).T
-        shared = np.array([name.startswith(CORRECTION + SHARED) for name in corrections])
-        weights = _ridge_by_step(x, swing - inputs["base"], weight, step, shared)
+        start = np.array([name == CORRECTION + NEW_LEVEL for name in corrections], dtype=float)
+        # When few stores have reported, they all miss alike, and the weights would fit the few days that
+        # calibrate.
+        fitted = ~held_out | (step == STEPS - 1)
+        weights = start + _ridge_by_step(x, swing - inputs["base"] - x @ start, weight * fitted, step)
         inputs = _with_linear(inputs, corrections, weights)
 
         learn = rows_of(inputs, ~held_out)
@@ -86,24 +86,21 @@ class AmountModel:
         """The expected ratio to the usual amount, and the unit of the error of its swing."""
         inputs = _with_linear(inputs, self.corrections, self.weights)
         spread = inputs["error"] * self.spread_trees.predict(inputs)
-        # The fit holds few stores that are new beside old ones, so it cannot tell how little is known of
-        # them.
-        youth = np.maximum(0, 1 - deposit_days / YOUNG_DAYS) * 0.8 / np.sqrt(1 + deposit_days)
-        return _ratio(inputs, self.centre_trees), np.maximum(spread, youth)
+        return _ratio(inputs, self.centre_trees), np.maximum(spread, youth(deposit_days))
 
 
-def _ridge_by_step(x: Array, target: Array, weight: Array, step: Array, shared: Array) -> Array:
+def _ridge_by_step(x: Array, target: Array, weight: Array, step: Array) -> Array:
     """Weighted ridge regression for each step, drawn towards the weights for all rows."""
 
-    def solve(rows: Array | slice, prior: Array, shared_penalty: float) -> Array:
+    def solve(rows: Array | slice, prior: Array) -> Array:
         weighted = x[rows].T * weight[rows]
-        penalty = np.diag(np.where(shared, shared_penalty, PENALTY) * weight[rows].sum() + 1)
+        penalty = np.eye(len(prior)) * (PENALTY * weight[rows].sum() + 1)
         return prior + np.linalg.solve(
             weighted @ x[rows] + penalty, weighted @ (target[rows] - x[rows] @ prior)
         )
 
-    overall = solve(slice(None), np.zeros(x.shape[1]), max(SHARED_PENALTIES))
-    return np.array([solve(step == index, overall, SHARED_PENALTIES[index]) for index in range(STEPS)])
+    overall = solve(slice(None), np.zeros(x.shape[1]))
+    return np.array([solve(step == index, overall) for index in range(STEPS)])
 
 
 def _with_linear(inputs: Columns, corrections: list[str], weights: Array) -> Columns:
@@ -118,4 +115,4 @@ def _unit(inputs: Columns) -> Array:
 
 
 def _ratio(inputs: Columns, centre_trees: Trees) -> Array:
-    return to_ratio(inputs["linear"]) + inputs.get("trust", 1) * _unit(inputs) * centre_trees.predict(inputs)
+    return to_ratio(inputs["linear"]) + _unit(inputs) * centre_trees.predict(inputs)

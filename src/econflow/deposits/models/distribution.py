@@ -9,8 +9,10 @@ from econflow.deposits.models.error_law import ErrorLaw
 from econflow.deposits.models.ratios import to_ratio, to_swing
 from econflow.deposits.panel import Array
 
+SMALLEST_RATIO = 0.01
 
-@dataclass(frozen=True)
+
+@dataclass
 class Distribution:
     """Arrays are flat: store by store, for one day after another."""
 
@@ -21,6 +23,9 @@ class Distribution:
     step: Array  # which of the `laws` holds
     laws: list[ErrorLaw]
     may_change_sign: Array
+
+    def __post_init__(self) -> None:
+        self.ratio = np.where(self.may_change_sign, self.ratio, np.maximum(self.ratio, SMALLEST_RATIO))
 
     @property
     def amount(self) -> Array:

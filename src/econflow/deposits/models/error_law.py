@@ -10,6 +10,7 @@ from econflow.deposits.panel import Array
 _LOG_ODDS = np.linspace(-7, 7, 141)
 _LEVELS = 1 / (1 + np.exp(-_LOG_ODDS))
 PRIOR_ERRORS = 40
+AGEING = 1.06  # errors after the training days are a little larger than on held-out days among them
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""Learn the chance and the amount from the clues of training days, and estimate them for others."""
+"""Learn the chance and the amount from the evidence of training days, and estimate them for others."""
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -7,54 +7,45 @@ from typing import Self
 import numpy as np
 
 from econflow.deposits.models.amount import AmountModel
-from econflow.deposits.models.chance import fit_chance
-from econflow.deposits.models.clues import Clues
+from econflow.deposits.models.chance import chance_sample, fit_chance
 from econflow.deposits.models.distribution import Distribution
+from econflow.deposits.models.evidence import Evidence
 from econflow.deposits.models.trees import Columns, Trees, stacked
 from econflow.deposits.panel import Array, Panel
 from econflow.deposits.settings import PooledSettings
 from econflow.errors import InputError
 
-SMALLEST_RATIO = 0.01
-
 
 class Examples:
     """A sample of store-days, with about `rows` deposits if every day is added once."""
 
-    def __init__(self, panel: Panel, rows: float, random: np.random.Generator, block: int = 3) -> None:
+    def __init__(self, panel: Panel, rows: float, random: np.random.Generator) -> None:
         self.share = rows / np.count_nonzero(np.nan_to_num(panel.amount))
-        self.block = block
+        # On the ledger's first days nothing is usual yet, and the errors there would teach false lessons.
         self.warm_up = min(21, len(panel.days) // 4)
         self.random, self.rate = random, panel.rate
         self.amounts: list[tuple[Columns, Columns]] = []  # a day's inputs and targets
         self.chances: list[tuple[Columns, Columns]] = []
 
     def is_held_out(self, row: int) -> bool:
-        """Every fifth block of days calibrates, so that all weekdays and seasons get their turn."""
-        return row // self.block % 5 == 2
+        """Every fifth block of three days calibrates, so that all weekdays and seasons get their turn."""
+        return row // 3 % 5 == 2
 
-    def add(self, clues: Clues, row: int, ahead: int = 0) -> None:
+    def add(self, evidence: Evidence, row: int, weight: float = 1) -> None:
         """The day in this row of the panel."""
-        habits, day = clues.habits, clues.habits.day
-        deposited = habits.deposited(day.amount)
-        # On the ledger's first days nothing is usual yet, and the errors there would teach false lessons.
-        usable = ~np.isnan(deposited) & ~day.closed & (row - ahead >= self.warm_up)
-        draw = self.random.random(len(usable))
-
-        stores = np.flatnonzero(usable & (deposited == 1) & (habits.deposit_days > 0) & (draw < self.share))
+        habits, day = evidence.habits, evidence.habits.day
+        draw = np.where(row < self.warm_up, np.inf, self.random.random(len(day.amount)))
+        paid = (habits.deposited(day.amount) == 1) & ~day.closed & (habits.deposit_days > 0)
+        stores = np.flatnonzero(paid & (draw < self.share))
         targets = {
             "ratio": day.amount[stores] / habits.usual[stores],
-            "size": np.abs(habits.usual[stores]) / self.rate[row, stores],
+            "size": weight * np.abs(habits.usual[stores]) / self.rate[row, stores],
             "held_out": np.full(len(stores), self.is_held_out(row)),
         }
-        self.amounts.append((clues.amount_inputs(stores), targets))
-
-        # Most days go as everyone expects. Few of those are needed, and all of the others.
-        surprising = np.abs(deposited - habits.expected_rate) > 0.2
-        share = np.minimum(1, self.share * np.where(surprising, 4, 0.25))
-        stores = np.flatnonzero(usable & (draw < share))
+        self.amounts.append((evidence.amount_inputs(stores), targets))
+        stores, targets = chance_sample(habits, self.share, draw)
         self.chances.append(
-            (clues.chance_inputs(stores), {"deposited": deposited[stores], "weight": 1 / share[stores]})
+            (evidence.chance_inputs(stores), targets | {"weight": weight * targets["weight"]})
         )
 
 
@@ -71,26 +62,25 @@ class Estimator:
         presence, outcome = (stacked(list(parts)) for parts in zip(*examples.chances, strict=True))
         size = targets["size"] / targets["size"].mean()
         with ThreadPoolExecutor(1) as pool:
-            chance = pool.submit(fit_chance, presence, outcome["deposited"], outcome["weight"], settings)
+            chance = pool.submit(fit_chance, presence, outcome, settings)
             return cls(
                 AmountModel.fit(inputs, targets["ratio"], size, targets["held_out"], settings),
                 chance.result(),
             )
 
-    def estimate(self, days: list[Clues]) -> Distribution:
+    def estimate(self, days: list[Evidence]) -> Distribution:
         def habit(name: str) -> Array:
-            return np.concatenate([getattr(clues.habits, name) for clues in days])
+            return np.concatenate([getattr(each.habits, name) for each in days])
 
-        inputs = stacked([clues.amount_inputs() for clues in days])
+        inputs = stacked([each.amount_inputs() for each in days])
         ratio, spread = self.amount.predict(inputs, habit("deposit_days"))
-        chance = self.chance.predict(stacked([clues.chance_inputs() for clues in days]))
-        may_change_sign = habit("has_been_negative")
+        chance = self.chance.predict(stacked([each.chance_inputs() for each in days]))
         return Distribution(
-            chance=np.where(np.concatenate([clues.habits.day.closed for clues in days]), 0, chance),
+            chance=np.where(np.concatenate([each.habits.day.closed for each in days]), 0, chance),
             usual=habit("usual"),
-            ratio=np.where(may_change_sign, ratio, np.maximum(ratio, SMALLEST_RATIO)),
+            ratio=ratio,
             spread=spread,
             step=inputs["step"].astype(int),
             laws=self.amount.laws,
-            may_change_sign=may_change_sign,
+            may_change_sign=habit("has_been_negative"),
         )

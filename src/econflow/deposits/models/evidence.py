@@ -6,11 +6,14 @@ A store's own amount enters the memory only afterwards, through `record`.
 
 import numpy as np
 
-from econflow.deposits.models.clues import Clues, usual_error
+from econflow.deposits.models.amount import CORRECTION, NEW_LEVEL
+from econflow.deposits.models.chance import first_guess
 from econflow.deposits.models.habits import Habits
 from econflow.deposits.models.memory import Trace
 from econflow.deposits.models.peers import PeerRegression
+from econflow.deposits.models.piles import Piles
 from econflow.deposits.models.ratios import capped_swing, mean_of_others
+from econflow.deposits.models.trees import Columns
 from econflow.deposits.panel import Array
 
 MISSES = {
@@ -26,6 +29,8 @@ MISSES = {
     "miss_part_of_week": Trace(2, slots=2, prior=0.5),
     "miss_holiday": Trace(8, prior=0.5),
     "miss_after_gap": Trace(20, slots=16, prior=2),
+    "miss_run": Trace(3),
+    "miss_run_side": Trace(3, prior=0.1),
     "miss_times_peers": Trace(100, prior=1),
     "peers_squared": Trace(100, prior=1),
     "level_miss": Trace(10, prior=0.5),
@@ -57,6 +62,7 @@ VIEWS = {
 }
 
 DUE = 0.6
+FIRST_ERROR = 0.2  # the guess from which a store's mean miss starts
 REPORTING_STEPS = (1e-6, 0.2, 0.7)  # shares of the other stores
 
 
@@ -73,8 +79,12 @@ def views(habits: Habits, amount: Array) -> dict[str, Array]:
     }
 
 
-class Evidence(Clues):
-    """The clues of a nowcast. Its first guess is the swing that the peers imply."""
+class Evidence:
+    """The inputs of a nowcast. Its first guess is the swing that the peers imply.
+
+    `corrections` are swings, for the linear model of the amount; `context` is for its trees, and `presence`
+    for the trees of the chance. Each column has one value a store, or one for all.
+    """
 
     def __init__(self, habits: Habits, peers: dict[str, PeerRegression], reported: Array) -> None:
         """`reported` holds the amounts that the other stores may see, and NaN for the rest."""
@@ -82,16 +92,32 @@ class Evidence(Clues):
         self.seen = views(habits, reported)
         implied = {name: regression.predict(self.seen[name]) for name, regression in peers.items()}
         self.implied = {name: values for name, (values, _) in implied.items()}
-        self.swing, self.peer_error = implied["swing"]
+        peers_swing, self.peer_error = implied["swing"]
+        self.piles = Piles(habits, self.seen["swing"], peers_swing)
+        self.swing = np.where(self.piles.applies, self.piles.swing, peers_swing)
         self.share_reported = mean_of_others(
             np.where(habits.deposit_days > 0, ~np.isnan(reported), np.nan),
             habits.expected_rate * ~habits.day.closed,
         )
-        self.error = usual_error(habits.memory)
+        known = habits.memory.weight("error")
+        self.error = (habits.memory.mean("error", otherwise=0) * known + FIRST_ERROR) / (known + 1) + 0.002
         self.slots = self._slots()
         self.corrections = self._corrections()
         self.context = self._context()
         self.presence = self._presence()
+
+    def amount_inputs(self, stores: Array | slice = slice(None)) -> Columns:
+        corrections = {CORRECTION + name: values for name, values in self.corrections.items()}
+        return self._of(stores, corrections | self.context)
+
+    def chance_inputs(self, stores: Array | slice = slice(None)) -> Columns:
+        return self._of(stores, self.presence)
+
+    def _of(self, stores: Array | slice, columns: Columns) -> Columns:
+        block = np.empty((len(columns), len(self.swing)), dtype=np.float32)
+        for row, values in enumerate(columns.values()):
+            block[row] = values
+        return dict(zip(columns, block[:, stores], strict=True))
 
     def _slots(self) -> dict[str, int | Array]:
         number, weekday = self.habits.day.number, self.habits.weekday
@@ -105,24 +131,33 @@ class Evidence(Clues):
         }
 
     def _corrections(self) -> dict[str, Array]:
-        habits, mean = self.habits, self.habits.memory.mean
+        habits, mean, daily = self.habits, self.habits.memory.mean, ~self.piles.applies
 
         def from_level(miss: Array) -> Array:
             level = np.maximum(self.implied["level"] + miss, 0) * habits.level
-            return (capped_swing(level / habits.usual) - self.swing) * (self.share_reported > 0)
+            return (capped_swing(level / habits.usual) - self.swing) * daily * (self.share_reported > 0)
 
         return {
             "peers": self.swing,
             "peers_level": from_level(mean("level_miss")),
             "peers_level_weekday": from_level(mean("level_miss_weekday", habits.weekday)),
-            "peers_on_free_days": habits.free_day * (self.implied["swing_on_free_days"] - self.swing),
+            "peers_on_free_days": daily * habits.free_day * (self.implied["swing_on_free_days"] - self.swing),
             "peers_slope": self.swing * mean("miss_times_peers") / (mean("peers_squared") + 0.005),
             **{name: mean(name, slot) for name, slot in self.slots.items()},
             "miss_holiday": habits.holiday * mean("miss_holiday"),
+            NEW_LEVEL: self._new_level(),
             "swing_days": mean("swing_days"),
             "swing_week": mean("swing_week"),
-            "gap": (1 - habits.trading_rate) * capped_swing(habits.usual_after_gap / habits.usual),
+            "gap": daily * (1 - habits.trading_rate) * capped_swing(habits.usual_after_gap / habits.usual),
         }
+
+    def _new_level(self) -> Array:
+        """The size of the store's misses, once several in a row were large and on one side."""
+        run, side, last = (
+            self.habits.memory.mean(name) for name in ("miss_run", "miss_run_side", "miss_last")
+        )
+        size = np.minimum(np.abs(run), last * np.sign(side))
+        return np.where((np.abs(side) > 0.7) & (size > 1.5 * self.error), np.sign(side) * size, 0)
 
     def _context(self) -> dict[str, Array]:
         habits, mean = self.habits, self.habits.memory.mean
@@ -161,6 +196,7 @@ class Evidence(Clues):
             if (members := situation == kind).any():
                 alike[members] = mean_of_others(surprise[members])
         return {
+            **first_guess(habits),
             "peers": self.implied["presence"] + mean("presence_miss"),
             "peers_weekday": self.implied["presence"] + mean("presence_miss_weekday", habits.weekday),
             "peers_when_due": self.implied["presence_when_due"],
@@ -200,6 +236,8 @@ class Evidence(Clues):
                 miss if name in ("miss_last", "miss_days", "miss_last_week", "miss_part_of_week") else tamed,
                 slot,
             )
+        add("miss_run", miss)
+        add("miss_run_side", np.sign(miss))
         add("miss_holiday", miss, weight=habits.holiday)
         add("miss_times_peers", tamed * self.swing)
         add("peers_squared", np.where(np.isnan(miss), np.nan, self.swing**2))
@@ -225,4 +263,5 @@ class Evidence(Clues):
             add(name, deposited, weight=due)
         add("presence_miss", deposited - self.implied["presence"])
         add("presence_miss_weekday", deposited - self.implied["presence"], weekday)
+        self.piles.record(amount, actual["swing"])
         habits.record(amount, withheld)

@@ -62,14 +62,14 @@ class Habits:
         self.deposit_days = memory.mean("deposit_days", otherwise=0)
         self.has_been_negative = memory.mean("has_been_negative", otherwise=0) > 0
         sign = np.where(memory.mean("signed_level") < 0, -1, 1)
-        size = _or_typical(memory.mean("level"), currency_codes)
+        size = or_typical(memory.mean("level"), currency_codes)
         self.level = sign * size
         self.usual = sign * memory.mean("usual", self.weekday, otherwise=size)
 
         self.trading_rate = memory.mean("trading_rate", otherwise=1)
-        self.rate = memory.mean("rate", self.weekday, otherwise=0.8)
+        self.rate = _or_chains(memory.mean("rate", self.weekday))
         self.holiday_rate = np.where(self.holiday, memory.mean("holiday_rate"), np.nan)
-        recent_rate = memory.mean("recent_rate", self.weekday, otherwise=0.8)
+        recent_rate = _or_chains(memory.mean("recent_rate", self.weekday))
         self.expected_rate = np.where(self.holiday, np.nan_to_num(self.holiday_rate, nan=0.5), recent_rate)
         self.trading = (self.rate > 0.05) & ~day.closed & ~(self.holiday & (self.expected_rate < 0.1))
 
@@ -83,6 +83,10 @@ class Habits:
     def deposited(self, amount: Array) -> Array:
         """1 or 0; NaN where the amount is unknown, or a planned closure left the store no choice."""
         return np.where(np.isnan(amount) | (self.day.closed & (amount == 0)), np.nan, amount != 0)
+
+    def empties_safe(self, amount: Array) -> Array:
+        """Whether the store deposits. An unknown day is taken to have gone as it most likely did."""
+        return np.where(np.isnan(amount), self.trading & ~(self.rate_after_gap < 0.5), amount != 0)
 
     def record(self, amount: Array, withheld: Array | bool = False) -> None:
         """Move the memory past this day.
@@ -108,8 +112,7 @@ class Habits:
         memory.add("holiday_rate", deposited, weight=self.holiday)
         memory.add("rate_after_gap", deposited, self.gap, self.trading)
         memory.add("trading_rate", deposited, weight=self.trading)
-        # An unknown day is taken to have gone as it most likely did.
-        restart = paid | (np.isnan(amount) & self.trading & ~(self.rate_after_gap < 0.5))
+        restart = self.empties_safe(amount)
         memory.put("days_idle", np.where(restart, 0, self.days_idle + 1))
         memory.put("trading_days_idle", np.where(restart, 0, self.trading_days_idle + self.trading))
         overdue = self.deposits_overdue + idle * self.rate * ~(self.holiday | self.day.closed)
@@ -118,7 +121,15 @@ class Habits:
         memory.put("has_been_negative", self.has_been_negative | (amount * size < 0))
 
 
-def _or_typical(level: Array, currency_codes: Array) -> Array:
+def _or_chains(rate: Array) -> Array:
+    """A store that has not yet seen this weekday is taken to do as the others do."""
+    new = np.isnan(rate)
+    if new.any():
+        rate[new] = 0.8 if new.all() else rate[~new].mean()
+    return rate
+
+
+def or_typical(level: Array, currency_codes: Array) -> Array:
     """A store with no deposit yet is taken to be of the median size in its currency."""
     new = np.isnan(level)
     for code in np.unique(currency_codes[new]) if new.any() else ():

@@ -8,19 +8,20 @@ from threadpoolctl import threadpool_limits
 
 from econflow.deposits.features import with_features
 from econflow.deposits.models.base import Model, Prediction, positions_in, store_keys
-from econflow.deposits.models.clues import Clues
 from econflow.deposits.models.estimator import Estimator, Examples
 from econflow.deposits.models.evidence import MISSES, VIEWS, Evidence
 from econflow.deposits.models.habits import HABITS, Day, Habits, currency_codes, days_of
 from econflow.deposits.models.memory import Memory
 from econflow.deposits.models.peers import PeerRegression
+from econflow.deposits.models.piles import PILES
 from econflow.deposits.models.training import early_reports, fit_peers, view_history
 from econflow.deposits.models.trees import Columns, stacked
 from econflow.deposits.panel import Array, Panel
 from econflow.deposits.settings import PooledSettings
 from econflow.progress import track
 
-TRACES = HABITS | MISSES
+TRACES = HABITS | MISSES | PILES
+EARLY_WEIGHT = 0.1  # so that the large errors of early reports do not shape the trees for complete days
 ROWS_AT_ONCE = 30_000
 
 
@@ -64,7 +65,7 @@ class Pooled(Model):
                 evidence = walk.evidence(day)
                 examples.add(evidence, row)
                 for reported in early_reports(day.amount, row, examples) if self.same_day else ():
-                    examples.add(walk.evidence(day, reported), row)
+                    examples.add(walk.evidence(day, reported), row, EARLY_WEIGHT)
                 evidence.record(day.amount)
             self.peers = next(regressions)
             self.estimator = Estimator.fit(examples, settings)
@@ -83,11 +84,11 @@ class Pooled(Model):
         panel = with_features(panel).between(start, None)
         walk, stores = self.walk(panel), len(panel.stores)
 
-        def estimate(days: list[Clues]) -> Columns:
+        def estimate(days: list[Evidence]) -> Columns:
             return vars(self.estimator.estimate(days).prediction(coverage))
 
         parts: list[Future[Columns]] = []
-        waiting: list[Clues] = []
+        waiting: list[Evidence] = []
         # The second thread runs the trees on one batch of days while this one walks through the next.
         with threadpool_limits(1, "blas"), ThreadPoolExecutor(1) as pool:
             for row, day in enumerate(

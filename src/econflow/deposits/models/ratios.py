@@ -10,6 +10,7 @@ from econflow.deposits.panel import Array
 
 # Larger ratios are rare, and say more about a slip than about the store.
 MAX_RATIO = 9.0
+YOUNG_DAYS = 14
 
 
 def to_swing(ratio: Array) -> Array:
@@ -23,6 +24,11 @@ def to_ratio(swing: Array) -> Array:
 
 def capped_swing(ratio: Array) -> Array:
     return to_swing(np.minimum(np.maximum(ratio, -MAX_RATIO), MAX_RATIO))
+
+
+def youth(deposit_days: Array) -> Array:
+    """The least error of a new store's swing. A fit holds too few such stores to measure it."""
+    return np.maximum(0, 1 - deposit_days / YOUNG_DAYS) * 0.8 / np.sqrt(1 + deposit_days)
 
 
 def mean_of_others(values: Array, weights: float | Array = 1.0) -> Array:

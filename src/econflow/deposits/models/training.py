@@ -46,6 +46,8 @@ def early_reports(amount: Array, row: int, examples: Examples) -> Iterator[Array
     A small panel, and the days that calibrate, need more such.
     """
     random = examples.random
+    if examples.is_held_out(row) and examples.share > 0.5:
+        yield np.full(len(amount), np.nan)
     wanted = (0.5 if examples.is_held_out(row) else 0.15) * np.clip(4 * examples.share, 1, 5)
     for share in random.choice(EARLY_SHARES, int(wanted + random.random())):
         yield np.where((amount != 0) & (random.random(len(amount)) < share), amount, np.nan)

@@ -11,6 +11,7 @@ from econflow.deposits.panel import Array
 Columns = dict[str, Array]
 
 ROWS_FOR_BINS = 10_000
+START = "start"
 
 
 @dataclass
@@ -22,20 +23,25 @@ class Trees:
     def fit(
         cls, inputs: Columns, target: Array, weight: Array, rounds: int, bins: int = 64, **parameters: Any
     ) -> Self:
+        """The trees add to the column START, if there is one."""
         import xgboost  # takes a second, which commands without a model are spared
 
-        names = list(inputs)
+        names = [name for name in inputs if name != START]
         # One thread: on a busy machine XGBoost's threads wait for each other, and take thirty times as long.
         shared = {"max_bin": bins, "nthread": 1}
         matrix = _matrix(inputs, names)
         # Finding the bins from all weighted rows would take longer than growing the trees.
         cuts = xgboost.QuantileDMatrix(matrix[:: 1 + len(matrix) // ROWS_FOR_BINS], **shared)
-        data = xgboost.QuantileDMatrix(matrix, target, weight=weight, ref=cuts, **shared)
+        data = xgboost.QuantileDMatrix(
+            matrix, target, weight=weight, base_margin=inputs.get(START), ref=cuts, **shared
+        )
         booster = xgboost.train({"colsample_bynode": 0.5, **shared, **parameters}, data, rounds)
         return cls(names, np.frombuffer(booster.save_raw("ubj"), dtype=np.uint8))
 
     def predict(self, inputs: Columns) -> Array:
-        return self._booster.inplace_predict(_matrix(inputs, self.columns)).astype(float)
+        return self._booster.inplace_predict(
+            _matrix(inputs, self.columns), base_margin=inputs.get(START)
+        ).astype(float)
 
     @cached_property
     def _booster(self) -> Any:

@@ -183,8 +183,8 @@ def _evident_order(readings: dict[str, Array]) -> str | None:
 
 
 def _year_may_lead(readings: dict[str, Array], rows: Array) -> bool:
-    """24-03-01 and 24-03-02 are two days in 2024, rather than one each in 2001 and 2002."""
+    """24-03-01 and 24-03-02 are two days in 2024, or one each in 2001 and 2002."""
     spans = {
         name: np.ptp(days[rows]) for name, days in readings.items() if rows.any() and NO_DAY not in days[rows]
     }
-    return "ymd" in spans and all(spans["ymd"] < span for name, span in spans.items() if name != "ymd")
+    return "ymd" in spans and all(spans["ymd"] <= span for name, span in spans.items() if name != "ymd")

@@ -22,7 +22,12 @@ CUT_OFF = "the file ends in the middle of this row"
 
 
 def read_delimited(name: str, data: bytes, is_known: IsKnownName) -> Table:
-    decoded = from_bytes(data, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False).best()
+    # Valid UTF-8 is no accident, though a short file may look as plausible in Windows-1252.
+    decoded = max(
+        from_bytes(data, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False),
+        key=lambda match: match.encoding == "utf_8" and b"\0" not in data[:100],
+        default=None,
+    )
     if decoded is None:
         raise InputError(f"{name} is no text in a usual encoding. Save it as CSV in UTF-8.")
     data = data if decoded.encoding == "utf_8" else decoded.output()

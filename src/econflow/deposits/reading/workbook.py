@@ -25,7 +25,10 @@ def read_workbook(name: str, data: bytes, is_known: IsKnownName, sheet: str | No
         if sheet is not None and sheet not in book.sheet_names:
             raise InputError(f"{name} has no sheet '{sheet}'. {did_you_mean(sheet, book.sheet_names)}")
         visible = [entry.name for entry in book.sheets_metadata if entry.visible == SheetVisibleEnum.Visible]
-        sheets = {title: book.get_sheet_by_name(title) for title in ([sheet] if sheet else visible)}
+        sheets = {
+            title: book.get_sheet_by_name(title, load_merged_cells=False)
+            for title in ([sheet] if sheet else visible)
+        }
         tops = {
             title: _texts(cells.to_python(skip_empty_area=False, nrows=HEADER_WITHIN))
             for title, cells in sheets.items()

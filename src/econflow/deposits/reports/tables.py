@@ -14,7 +14,7 @@ def rounded(table: pd.DataFrame) -> pd.DataFrame:
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
     """Text that a spreadsheet would run as a formula gets an apostrophe, which our reader removes."""
-    text = table.select_dtypes(["str", "object"])
+    text = table.infer_objects().select_dtypes("str")
     safe = {
         name: column.str.replace(r"^('*[=+\-@]|'\d+$)", r"'\1", regex=True) for name, column in text.items()
     }

@@ -1,0 +1,1 @@
+"""Forecast the days to come, for cash planning."""

@@ -1,0 +1,149 @@
+"""What rows mean: sums, overlaps, absences, bad rows and the accounts."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from econflow import deposits
+from econflow.deposits.features import with_features
+from econflow.deposits.panel_file import load_panel, save_panel
+from econflow.errors import InputError
+
+HEADER = "store,date,amount\n"
+WITH_IDS = "store,date,amount,deposit id\n"
+
+
+def states(ingested, store):
+    table = ingested.table[ingested.table["store"] == store]
+    return dict(zip(table["date"].dt.strftime("%m-%d"), table["state"], strict=True))
+
+
+def test_rows_of_one_file_add_up_even_if_equal(write, cells):
+    ledger = write(f"{HEADER}A,2024-03-01,100\nA,2024-03-01,50\nB,2024-03-01,9\nB,2024-03-01,9\n")
+    assert cells(ledger) == {("A", "2024-03-01"): 150, ("B", "2024-03-01"): 18}
+    assert deposits.ingest(ledger).panel.repeated.tolist() == [[0, 9]]
+
+
+def test_a_day_without_a_row_is_none_once_it_is_complete(write):
+    ledger = write(
+        f"{HEADER}A,2024-03-01,1\nA,2024-03-02,2\nA,2024-03-04,4\nB,2024-03-03,1\nB,2024-03-05,1\n"
+    )
+    ingested = deposits.ingest(ledger, complete_through="2024-03-04")
+    assert list(states(ingested, "A").values()) == ["amount", "amount", "none", "amount", "unknown"]
+    assert list(states(ingested, "B")) == ["03-03", "03-04", "03-05"]
+
+
+def test_an_empty_tuesday_is_lost_but_a_holiday_or_a_planned_closure_is_not(chain):
+    ledger = chain(stores=3, days=70)
+    ledger = ledger[~ledger["date"].isin(pd.to_datetime(["2023-10-03", "2023-10-10", "2023-10-17"]))]
+    calendar = pd.DataFrame({"date": ["2023-10-17"], "closed": ["yes"]})
+    ingested = deposits.ingest(ledger, country="DE", calendar=calendar)
+    assert ingested.summary.lost_days == ["2023-10-10"]
+    found = states(ingested, "S00")
+    assert [found[day] for day in ("10-03", "10-08", "10-10", "10-17")] == ["none", "none", "unknown", "none"]
+
+
+def test_overlaps_count_once_and_the_later_export_corrects(write, cells, tmp_path):
+    def export(days, special):
+        return HEADER + "".join(f"A,2024-03-{day:02d},{special if day == 9 else 100}\n" for day in days)
+
+    later, earlier = (
+        write(export(range(8, 21), 120), "export-10.csv"),
+        write(export(range(1, 15), 100), "export-2.csv"),
+    )
+    summary = deposits.ingest(tmp_path).summary
+    assert summary.totals == {"no currency": 2020}
+    assert [(file.read, file.used, file.replaced) for file in summary.files] == [(14, 7, 7), (13, 13, 0)]
+    assert "overlap on 7 store-days" in str(summary)
+    assert "A, 2024-03-09: 100.00 replaced by 120.00" in str(summary)
+    assert cells([later, earlier])["A", "2024-03-09"] == 100
+
+
+def test_the_store_and_the_id_identify_a_deposit(write, cells):
+    first = write(f"{WITH_IDS}A,2024-03-01,5,17\nB,2024-03-01,6,17\n", "1.csv")
+    second = write(f"{WITH_IDS}A,2024-03-01,5,17\nB,2024-03-01,1,18\n", "2.csv")
+    assert cells([first, second]) == {("A", "2024-03-01"): 5, ("B", "2024-03-01"): 7}
+    with pytest.raises(InputError, match=r"(?s)Conflict.*1\.csv, line 2.*3\.csv, line 2"):
+        deposits.ingest([first, write(f"{WITH_IDS}A,2024-03-01,9,17\n", "3.csv")])
+
+
+def test_bad_rows_stop_the_run_or_make_their_days_unknown(write, econflow, tmp_path):
+    ledger = write(
+        f"{HEADER}A,2024-03-01,5\nA,2024-03-01,five\nB,2024-03-01,7\nB,2024-03-02,1\nB,soon,2\nA,2024-03-02,3\n"
+    )
+    command = ("deposits", "ingest", ledger, "--out", tmp_path / "panel.parquet")
+    message = econflow(*command, fails=True).stderr
+    assert "ledger.csv, line 3, column 'amount': 'five'" in message
+    assert "line 6, column 'date': 'soon'" in message
+    summary = json.loads(econflow(*command, "--quarantine", tmp_path / "bad.csv", "--json").stdout)
+    assert pd.read_csv(tmp_path / "bad.csv")["line"].sort_values().tolist() == [3, 6]
+    panel = pd.read_parquet(tmp_path / "panel.parquet")
+    assert panel["state"].tolist() == ["unknown", "amount", "amount", "unknown"]
+    assert summary["totals"] == summary["files"][0]["totals"] == {"no currency": 10}
+
+
+ROW = st.tuples(
+    st.sampled_from("ABC"), st.integers(1, 9), st.integers(-(10**8), 10**8), st.sampled_from(["EUR", "CHF"])
+)
+
+
+@given(st.lists(st.lists(ROW, min_size=1, max_size=15), min_size=1, max_size=3))
+def test_the_totals_agree_to_the_cent_with_a_count_by_hand(files):
+    kept = []
+    for rows in files:
+        kept = [row for row in kept if row[:2] not in {new[:2] for new in rows}] + rows
+    tables = [
+        pd.DataFrame(
+            [(store, f"2024-03-0{day}", cents / 100, currency) for store, day, cents, currency in rows],
+            columns=["store", "date", "amount", "currency"],
+        )
+        for rows in files
+    ]
+    summary = deposits.ingest(tables).summary
+    assert [file.used + file.replaced for file in summary.files] == list(map(len, files))
+    for currency in ("EUR", "CHF"):
+        cents = sum(row[2] for row in kept if row[3] == currency)
+        assert round(100 * summary.totals.get(currency, 0)) == cents
+        assert round(100 * sum(file.totals.get(currency, 0) for file in summary.files)) == cents
+
+
+def test_regions_have_their_own_holidays(write):
+    ledger = write(
+        HEADER + "".join(f"{store},2024-{day},1\n" for store in "ABC" for day in ("01-05", "03-20"))
+    )
+    stores = write("Filiale;Land;Region\nA;Deutschland;Bayern\nB;DE;BE\nC;Schweiz;TI\n", "stores.csv")
+    panel = with_features(deposits.ingest(ledger, stores=stores).panel)
+    holidays = [panel.days[column].strftime("%m-%d").tolist() for column in panel.features["holiday"].T]
+    assert holidays == [["01-06"], ["03-08"], ["01-06", "03-19"]]
+
+
+def test_a_stored_panel_keeps_everything_and_takes_further_exports(write, cells, tmp_path):
+    ledger = write("store,date,amount,currency,promo\n007,2024-03-01,5,CHF,1\n=B,2024-03-03,6,EUR,0\n")
+    calendar = pd.DataFrame(
+        {"store": ["007"], "date": ["2024-03-02"], "until": ["2024-03-09"], "closed": [1]}
+    )
+    panel = deposits.ingest(ledger, calendar=calendar, country="CH").panel
+    save_panel(panel, stored := tmp_path / "panel.parquet")
+    loaded = load_panel(stored)
+    for name in ("amount", "deposits", "closed", "source", "rate"):
+        np.testing.assert_array_equal(getattr(loaded, name), getattr(panel, name))
+    pd.testing.assert_frame_equal(loaded.stores, panel.stores)
+    assert loaded.plans["until"].tolist() == [pd.Timestamp("2024-03-09")]
+    more = write(f"{HEADER}=B,2024-03-04,8\n", "more.csv")
+    assert cells([stored, more]) == {
+        ("007", "2024-03-01"): 5,
+        ("=B", "2024-03-03"): 6,
+        ("=B", "2024-03-04"): 8,
+    }
+
+
+def test_an_input_is_never_overwritten(write, econflow, tmp_path):
+    ledger = write(text := f"{HEADER}A,2024-03-01,5\n")
+    assert "over the input" in econflow("deposits", "ingest", ledger, "--out", ledger, fails=True).stderr
+    inside = econflow("deposits", "ingest", tmp_path, "--out", tmp_path / "panel.parquet", fails=True)
+    assert "inside the input folder" in inside.stderr
+    assert ledger.read_text() == text
