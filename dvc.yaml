@@ -1,9 +1,10 @@
+# Each stage lists the code that it imports, since DVC sees no other edits. A test checks these lists.
 stages:
   deposits-simulate:
     cmd: python -m stages.deposits.simulate
-    deps: [stages/deposits/simulate.py,
-           src/econflow/deposits, src/econflow/errors.py, src/econflow/files.py, src/econflow/params.py,
-           src/econflow/progress.py, src/econflow/settings.py, stages/deposits/dataset.py]
+    deps: [stages/deposits/simulate.py, stages/deposits/dataset.py, src/econflow/deposits,
+           src/econflow/errors.py, src/econflow/files.py, src/econflow/params.py, src/econflow/progress.py,
+           src/econflow/settings.py]
     params: [deposits.simulation]
     outs: [data/derived/simulation]
 
@@ -11,9 +12,9 @@ stages:
     foreach: ${deposits.datasets}
     do:
       cmd: python -m stages.deposits.ingest ${key}
-      deps: [stages/deposits/ingest.py, "${item.path}",
-             src/econflow/deposits, src/econflow/errors.py, src/econflow/files.py, src/econflow/params.py,
-             src/econflow/progress.py, src/econflow/settings.py, stages/deposits/dataset.py]
+      deps: [stages/deposits/ingest.py, "${item.path}", stages/deposits/dataset.py, src/econflow/deposits,
+             src/econflow/errors.py, src/econflow/files.py, src/econflow/params.py, src/econflow/progress.py,
+             src/econflow/settings.py]
       params: ["deposits.datasets.${key}"]
       outs: ["data/derived/deposits/${key}/ingested"]
 
@@ -22,8 +23,8 @@ stages:
     do:
       cmd: python -m stages.deposits.convert ${key}
       deps: [stages/deposits/convert.py, "data/derived/deposits/${key}/ingested", "${item.path}",
-             src/econflow/deposits, src/econflow/errors.py, src/econflow/files.py, src/econflow/params.py,
-             src/econflow/progress.py, src/econflow/settings.py, stages/deposits/dataset.py]
+             stages/deposits/dataset.py, src/econflow/deposits, src/econflow/errors.py, src/econflow/files.py,
+             src/econflow/params.py, src/econflow/progress.py, src/econflow/settings.py]
       params: ["deposits.datasets.${key}"]
       outs: ["data/derived/deposits/${key}/panel.parquet"]
 
@@ -32,8 +33,8 @@ stages:
     do:
       cmd: python -m stages.deposits.features ${key}
       deps: [stages/deposits/features.py, "data/derived/deposits/${key}/panel.parquet",
-             src/econflow/deposits, src/econflow/errors.py, src/econflow/files.py, src/econflow/params.py,
-             src/econflow/progress.py, src/econflow/settings.py, stages/deposits/dataset.py]
+             stages/deposits/dataset.py, src/econflow/deposits, src/econflow/errors.py, src/econflow/files.py,
+             src/econflow/params.py, src/econflow/progress.py, src/econflow/settings.py]
       outs: ["data/derived/deposits/${key}/features.parquet"]
 
   deposits-train:
@@ -41,10 +42,10 @@ stages:
     do:
       cmd: python -m stages.deposits.train ${key}
       deps: [stages/deposits/train.py, "data/derived/deposits/${key}/panel.parquet",
-             "data/derived/deposits/${key}/features.parquet",
+             "data/derived/deposits/${key}/features.parquet", stages/deposits/dataset.py,
              src/econflow/deposits, src/econflow/errors.py, src/econflow/files.py, src/econflow/params.py,
-             src/econflow/progress.py, src/econflow/settings.py, stages/deposits/dataset.py]
-      params: [deposits.model, deposits.pooled, deposits.backtest]
+             src/econflow/progress.py, src/econflow/settings.py]
+      params: [deposits.model, deposits.pooled, deposits.settings, deposits.backtest]
       outs: ["data/derived/deposits/${key}/models"]
 
   deposits-evaluate:
@@ -53,8 +54,8 @@ stages:
       cmd: python -m stages.deposits.evaluate ${key}
       deps: [stages/deposits/evaluate.py, "data/derived/deposits/${key}/panel.parquet",
              "data/derived/deposits/${key}/features.parquet", "data/derived/deposits/${key}/models",
-             src/econflow/deposits, src/econflow/errors.py, src/econflow/files.py, src/econflow/params.py,
-             src/econflow/progress.py, src/econflow/settings.py, stages/deposits/dataset.py]
+             stages/deposits/dataset.py, src/econflow/deposits, src/econflow/errors.py, src/econflow/files.py,
+             src/econflow/params.py, src/econflow/progress.py, src/econflow/settings.py]
       params: [deposits.model, deposits.backtest, deposits.check.review_share]
       outs: ["data/derived/deposits/${key}/backtest"]
       metrics:
@@ -67,9 +68,9 @@ stages:
     do:
       cmd: python -m stages.deposits.check ${key}
       deps: [stages/deposits/check.py, "data/derived/deposits/${key}/panel.parquet",
-             "data/derived/deposits/${key}/features.parquet", "${item.path}", src/econflow/pages,
-             src/econflow/deposits, src/econflow/errors.py, src/econflow/files.py, src/econflow/params.py,
-             src/econflow/progress.py, src/econflow/settings.py, stages/deposits/dataset.py]
+             "data/derived/deposits/${key}/features.parquet", "${item.path}", stages/deposits/dataset.py,
+             src/econflow/deposits, src/econflow/errors.py, src/econflow/files.py, src/econflow/pages,
+             src/econflow/params.py, src/econflow/progress.py, src/econflow/settings.py]
       params: [deposits.pooled, deposits.check, deposits.checked_days]
       outs: ["reports/deposits/${key}-check"]
       metrics:
@@ -79,7 +80,240 @@ stages:
     foreach: ${deposits.datasets}
     do:
       cmd: python -m stages.deposits.report ${key}
-      deps: [stages/deposits/report.py, "data/derived/deposits/${key}/backtest", src/econflow/pages,
-             src/econflow/deposits, src/econflow/errors.py, src/econflow/files.py, src/econflow/params.py,
-             src/econflow/progress.py, src/econflow/settings.py, stages/deposits/dataset.py]
+      deps: [stages/deposits/report.py, "data/derived/deposits/${key}/backtest", stages/deposits/dataset.py,
+             src/econflow/deposits, src/econflow/errors.py, src/econflow/files.py, src/econflow/pages,
+             src/econflow/params.py, src/econflow/progress.py, src/econflow/settings.py]
       outs: ["reports/deposits/${key}.html"]
+
+  thesis-standard:
+    matrix: {dataset: "${thesis.datasets}", method: "${thesis.methods}"}
+    cmd: python -m stages.deposits.thesis.errors ${item.dataset} ${item.method} standard
+    deps: [stages/deposits/thesis/errors.py, "data/derived/deposits/${item.dataset}/panel.parquet",
+           stages/deposits/thesis/params.py, src/econflow/cluster.py, src/econflow/deposits,
+           src/econflow/errors.py, src/econflow/files.py, src/econflow/parallel.py, src/econflow/params.py,
+           src/econflow/progress.py, src/econflow/settings.py]
+    params: [thesis.preparation, thesis.profile, thesis.profiles]
+    outs: ["data/derived/thesis/${item.dataset}/${item.method}.standard.parquet"]
+
+  thesis-with-peers:
+    matrix: {dataset: "${thesis.datasets}", method: "${thesis.peer_methods}", features: "${thesis.peer_features}"}
+    cmd: python -m stages.deposits.thesis.errors ${item.dataset} ${item.method} ${item.features}
+    deps: [stages/deposits/thesis/errors.py, "data/derived/deposits/${item.dataset}/panel.parquet",
+           stages/deposits/thesis/params.py, src/econflow/cluster.py, src/econflow/deposits,
+           src/econflow/errors.py, src/econflow/files.py, src/econflow/parallel.py, src/econflow/params.py,
+           src/econflow/progress.py, src/econflow/settings.py]
+    params: [thesis.preparation, thesis.profile, thesis.profiles]
+    outs: ["data/derived/thesis/${item.dataset}/${item.method}.${item.features}.parquet"]
+
+  thesis-peer-curve:
+    matrix: {dataset: "${thesis.datasets}", method: "${thesis.peer_methods}"}
+    cmd: python -m stages.deposits.thesis.peers ${item.dataset} ${item.method}
+    deps: [stages/deposits/thesis/peers.py, "data/derived/deposits/${item.dataset}/panel.parquet",
+           stages/deposits/thesis/params.py, src/econflow/cluster.py, src/econflow/deposits,
+           src/econflow/errors.py, src/econflow/files.py, src/econflow/parallel.py, src/econflow/params.py,
+           src/econflow/progress.py, src/econflow/settings.py]
+    params: [thesis.preparation, thesis.profile, thesis.profiles]
+    outs: ["data/derived/thesis/${item.dataset}/${item.method}.peers.parquet"]
+
+  thesis-report:
+    foreach: ${thesis.datasets}
+    do:
+      cmd: python -m stages.deposits.thesis.report ${item}
+      deps: [stages/deposits/thesis/report.py, "data/derived/deposits/${item}/panel.parquet",
+             "data/derived/thesis/${item}", stages/deposits/thesis/params.py, src/econflow/cluster.py,
+             src/econflow/deposits, src/econflow/errors.py, src/econflow/files.py, src/econflow/pages,
+             src/econflow/parallel.py, src/econflow/params.py, src/econflow/progress.py,
+             src/econflow/settings.py]
+      params: [thesis]
+      outs: ["reports/thesis-${item}.html"]
+      metrics:
+        - metrics/thesis/${item}.json: {cache: false}
+
+  thesis-findings:
+    cmd: python -m stages.deposits.thesis.findings
+    deps: [stages/deposits/thesis/findings.py, metrics/thesis, stages/deposits/thesis/params.py,
+           src/econflow/cluster.py, src/econflow/deposits, src/econflow/errors.py, src/econflow/files.py,
+           src/econflow/pages, src/econflow/parallel.py, src/econflow/params.py, src/econflow/progress.py,
+           src/econflow/settings.py]
+    params: [thesis]
+    outs: [reports/thesis.html]
+
+  games-solve:
+    cmd: python -m stages.games.solve
+    deps: [stages/games/solve.py, stages/games/params.py, src/econflow/cluster.py, src/econflow/errors.py,
+           src/econflow/files.py, src/econflow/games/approximation.py, src/econflow/games/axelrod_players.py,
+           src/econflow/games/diagram.py, src/econflow/games/evolution.py, src/econflow/games/explanation.py,
+           src/econflow/games/game.py, src/econflow/games/learning/arena.py,
+           src/econflow/games/learning/q/approximators.py, src/econflow/games/learning/q/boosting.py,
+           src/econflow/games/learning/q/exploration.py, src/econflow/games/learning/q/features.py,
+           src/econflow/games/learning/q/networks.py, src/econflow/games/learning/q/policy.py,
+           src/econflow/games/learning/q/settings.py, src/econflow/games/learning/stored.py,
+           src/econflow/games/learning/torch_state.py, src/econflow/games/lookalikes.py,
+           src/econflow/games/matches.py, src/econflow/games/opponents.py, src/econflow/games/planning.py,
+           src/econflow/games/players.py, src/econflow/games/reports.py, src/econflow/games/rules_in_words.py,
+           src/econflow/games/simulation.py, src/econflow/games/solving.py, src/econflow/games/storage.py,
+           src/econflow/games/strategies, src/econflow/games/strategy.py, src/econflow/games/table.py,
+           src/econflow/games/templates/answers.html, src/econflow/games/tournament.py, src/econflow/pages,
+           src/econflow/parallel.py, src/econflow/params.py, src/econflow/progress.py,
+           src/econflow/settings.py]
+    params: [games.game, games.solve]
+    outs: [reports/games-answers.html]
+    metrics:
+      - metrics/games/exploitability.json: {cache: false}
+
+  games-tournament:
+    cmd: python -m stages.games.tournament
+    deps: [stages/games/tournament.py, stages/games/params.py, src/econflow/cluster.py,
+           src/econflow/errors.py, src/econflow/files.py, src/econflow/games/approximation.py,
+           src/econflow/games/axelrod_players.py, src/econflow/games/diagram.py,
+           src/econflow/games/evolution.py, src/econflow/games/explanation.py, src/econflow/games/game.py,
+           src/econflow/games/learning/arena.py, src/econflow/games/learning/q/approximators.py,
+           src/econflow/games/learning/q/boosting.py, src/econflow/games/learning/q/exploration.py,
+           src/econflow/games/learning/q/features.py, src/econflow/games/learning/q/networks.py,
+           src/econflow/games/learning/q/policy.py, src/econflow/games/learning/q/settings.py,
+           src/econflow/games/learning/stored.py, src/econflow/games/learning/torch_state.py,
+           src/econflow/games/lookalikes.py, src/econflow/games/matches.py, src/econflow/games/opponents.py,
+           src/econflow/games/planning.py, src/econflow/games/players.py, src/econflow/games/reports.py,
+           src/econflow/games/rules_in_words.py, src/econflow/games/simulation.py,
+           src/econflow/games/solving.py, src/econflow/games/storage.py, src/econflow/games/strategies,
+           src/econflow/games/strategy.py, src/econflow/games/table.py,
+           src/econflow/games/templates/tournament.html, src/econflow/games/tournament.py, src/econflow/pages,
+           src/econflow/parallel.py, src/econflow/params.py, src/econflow/progress.py,
+           src/econflow/settings.py]
+    params: [games.game, games.tournament]
+    outs: [data/derived/games/tournament, reports/games-tournament.html]
+    metrics:
+      - metrics/games/tournament.json: {cache: false}
+
+  games-learn-methods:
+    cmd: python -m stages.games.learning.methods
+    deps: [stages/games/learning/methods.py, stages/games/learning/params.py, src/econflow/cluster.py,
+           src/econflow/errors.py, src/econflow/files.py, src/econflow/games/approximation.py,
+           src/econflow/games/axelrod_players.py, src/econflow/games/game.py,
+           src/econflow/games/learning/arena.py, src/econflow/games/learning/evaluation.py,
+           src/econflow/games/learning/methods.py, src/econflow/games/learning/modelling,
+           src/econflow/games/learning/q, src/econflow/games/learning/stored.py,
+           src/econflow/games/learning/study/design.py, src/econflow/games/learning/study/running.py,
+           src/econflow/games/learning/torch_state.py, src/econflow/games/learning/training.py,
+           src/econflow/games/lookalikes.py, src/econflow/games/matches.py, src/econflow/games/opponents.py,
+           src/econflow/games/planning.py, src/econflow/games/players.py, src/econflow/games/simulation.py,
+           src/econflow/games/solving.py, src/econflow/games/storage.py, src/econflow/games/strategies,
+           src/econflow/games/strategy.py, src/econflow/games/table.py, src/econflow/parallel.py,
+           src/econflow/params.py, src/econflow/progress.py, src/econflow/settings.py]
+    params: [learning.profile, learning.profiles, learning.game]
+    outs: [data/derived/games/learning/methods.json]
+
+  games-learn-switches:
+    cmd: python -m stages.games.learning.switches
+    deps: [stages/games/learning/switches.py, stages/games/learning/params.py, src/econflow/cluster.py,
+           src/econflow/errors.py, src/econflow/files.py, src/econflow/games/approximation.py,
+           src/econflow/games/axelrod_players.py, src/econflow/games/game.py,
+           src/econflow/games/learning/arena.py, src/econflow/games/learning/evaluation.py,
+           src/econflow/games/learning/methods.py, src/econflow/games/learning/modelling/annealing.py,
+           src/econflow/games/learning/modelling/automaton.py,
+           src/econflow/games/learning/modelling/explorer.py,
+           src/econflow/games/learning/modelling/learner.py,
+           src/econflow/games/learning/modelling/predictor.py, src/econflow/games/learning/modelling/soap.py,
+           src/econflow/games/learning/modelling/unrolling.py, src/econflow/games/learning/q,
+           src/econflow/games/learning/stored.py, src/econflow/games/learning/study/design.py,
+           src/econflow/games/learning/study/running.py, src/econflow/games/learning/torch_state.py,
+           src/econflow/games/learning/training.py, src/econflow/games/lookalikes.py,
+           src/econflow/games/matches.py, src/econflow/games/opponents.py, src/econflow/games/planning.py,
+           src/econflow/games/players.py, src/econflow/games/simulation.py, src/econflow/games/solving.py,
+           src/econflow/games/storage.py, src/econflow/games/strategies, src/econflow/games/strategy.py,
+           src/econflow/games/table.py, src/econflow/parallel.py, src/econflow/params.py,
+           src/econflow/progress.py, src/econflow/settings.py]
+    params: [learning.profile, learning.profiles, learning.game]
+    outs: [data/derived/games/learning/switches.json]
+
+  games-learn-report:
+    cmd: python -m stages.games.learning.report
+    deps: [stages/games/learning/report.py, data/derived/games/learning/methods.json,
+           data/derived/games/learning/switches.json, stages/games/learning/params.py, src/econflow/errors.py,
+           src/econflow/files.py, src/econflow/games/axelrod_players.py, src/econflow/games/game.py,
+           src/econflow/games/learning/arena.py, src/econflow/games/learning/methods.py,
+           src/econflow/games/learning/modelling/annealing.py,
+           src/econflow/games/learning/modelling/automaton.py,
+           src/econflow/games/learning/modelling/explorer.py,
+           src/econflow/games/learning/modelling/learner.py,
+           src/econflow/games/learning/modelling/predictor.py, src/econflow/games/learning/modelling/soap.py,
+           src/econflow/games/learning/modelling/unrolling.py, src/econflow/games/learning/q,
+           src/econflow/games/learning/stored.py, src/econflow/games/learning/study/design.py,
+           src/econflow/games/learning/study/findings.py, src/econflow/games/learning/study/report.py,
+           src/econflow/games/learning/study/templates, src/econflow/games/learning/torch_state.py,
+           src/econflow/games/opponents.py, src/econflow/games/planning.py, src/econflow/games/players.py,
+           src/econflow/games/simulation.py, src/econflow/games/storage.py, src/econflow/games/strategies,
+           src/econflow/games/strategy.py, src/econflow/games/table.py, src/econflow/pages,
+           src/econflow/params.py, src/econflow/settings.py]
+    params: [learning]
+    outs: [reports/games-learning.html]
+    metrics:
+      - metrics/games/learning.json: {cache: false}
+
+  markov-solve:
+    cmd: python -m stages.markov.solve
+    deps: [stages/markov/solve.py, src/econflow/cluster.py, src/econflow/errors.py, src/econflow/files.py,
+           src/econflow/markov, src/econflow/parallel.py, src/econflow/params.py, src/econflow/progress.py,
+           src/econflow/settings.py]
+    params: [markov.learners, markov.rounds]
+    outs: [data/derived/markov/switching.csv]
+    metrics:
+      - metrics/markov/long-run.json: {cache: false}
+
+  markov-long-window:
+    cmd: python -m stages.markov.long_window
+    deps: [stages/markov/long_window.py, src/econflow/cluster.py, src/econflow/errors.py,
+           src/econflow/files.py, src/econflow/markov, src/econflow/parallel.py, src/econflow/params.py,
+           src/econflow/progress.py, src/econflow/settings.py]
+    params: [markov.learners, markov.rounds, markov.long_window]
+    outs: [data/derived/markov/long-window.csv]
+    metrics:
+      - metrics/markov/long-window.json: {cache: false}
+
+  markov-estimates:
+    cmd: python -m stages.markov.estimates
+    deps: [stages/markov/estimates.py, src/econflow/cluster.py, src/econflow/errors.py, src/econflow/files.py,
+           src/econflow/markov, src/econflow/parallel.py, src/econflow/params.py, src/econflow/progress.py,
+           src/econflow/settings.py]
+    params: [markov.learners, markov.longest_order]
+    outs: [data/derived/markov/estimates.csv]
+
+  markov-map:
+    cmd: python -m stages.markov.memory_map
+    deps: [stages/markov/memory_map.py, src/econflow/cluster.py, src/econflow/errors.py,
+           src/econflow/files.py, src/econflow/markov, src/econflow/parallel.py, src/econflow/params.py,
+           src/econflow/progress.py, src/econflow/settings.py]
+    params: [markov.learners, markov.rounds, markov.map]
+    outs: [data/derived/markov/map.csv]
+
+  markov-report:
+    cmd: python -m stages.markov.report
+    deps: [stages/markov/report.py, metrics/markov/long-run.json, data/derived/markov/switching.csv,
+           data/derived/markov/long-window.csv, data/derived/markov/estimates.csv,
+           data/derived/markov/map.csv, src/econflow/errors.py, src/econflow/files.py, src/econflow/markov,
+           src/econflow/pages, src/econflow/params.py, src/econflow/progress.py, src/econflow/settings.py]
+    params: [markov]
+    outs: [data/derived/markov/figures, reports/markov.html]
+
+  sponsored-solve:
+    cmd: python -m stages.sponsored.solve
+    deps: [stages/sponsored/solve.py, src/econflow/errors.py, src/econflow/files.py, src/econflow/params.py,
+           src/econflow/settings.py, src/econflow/sponsored]
+    params: [sponsored]
+    outs: [data/derived/sponsored/tables]
+    metrics:
+      - metrics/sponsored/equilibrium.json: {cache: false}
+
+  sponsored-report:
+    cmd: python -m stages.sponsored.report
+    deps: [stages/sponsored/report.py, data/derived/sponsored/tables, src/econflow/errors.py,
+           src/econflow/files.py, src/econflow/pages, src/econflow/params.py, src/econflow/settings.py,
+           src/econflow/sponsored]
+    params: [sponsored]
+    outs: [data/derived/sponsored/figures, reports/sponsored.html]
+
+  index:
+    cmd: python -m stages.index
+    deps: [stages/index.py, src/econflow/errors.py, src/econflow/files.py, src/econflow/pages]
+    params: [deposits.datasets]
+    outs: [reports/index.html]

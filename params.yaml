@@ -5,6 +5,7 @@ deposits:
       path: data/derived/simulation
     bakery:
       path: data/examples/bakery
+      complete_through: "2019-04-30"  # the example ends there; leave this out for live data
   # The thesis's size is 1990 stores by 802 days.
   simulation:
     stores: 60
@@ -17,6 +18,7 @@ deposits:
     rounds: 90
     learning_rate: 0.07
     depth: 5
+  settings: {}  # of the other models, as in {forest: {trees: 200}}
   backtest:
     test_days: null
     gap_days: 7
@@ -24,3 +26,121 @@ deposits:
   check:
     review_share: 0.01
   checked_days: 14
+
+daily:
+  dataset: null  # null is the last of deposits.datasets
+  first_day: null  # of the archive; null starts with the day that is due on the first run
+  refit_after_days: 28
+  rates_url: https://www.ecb.europa.eu/stats/eurofxref/eurofxref-hist.zip  # null never fetches
+  notify: null  # a Prefect block, such as slack-webhook/cash-desk
+
+thesis:
+  profile: quick  # or full, with every store and the thesis's settings
+  datasets: [bakery]  # any of deposits.datasets
+  preparation:
+    active_days: 35  # a store must deposit within so many first and last days
+    countries: []  # all; the thesis has [DE, AT, CH]
+    test_days: null
+    gap_days: 7
+  # Each of `methods` runs on the standard features, and each of `peer_methods` also on `peer_features`.
+  methods: [mean, linear, gam, elastic-net, pls, tree, forest, boosting, network, pooled]
+  peer_methods: [forest, pls]
+  peer_features: [full, pure-nowcast, full-nowcast]
+  profiles:
+    quick:
+      stores: 10
+      peer_counts: [1, 4, 16]
+      settings:
+        forest: {trees: 50}
+        network: {epochs: 100, learning_rate: 0.01}
+    full:
+      stores: null
+
+games:
+  game: &game
+    reward: 1
+    sucker: -1
+    temptation: 2
+    punishment: 0
+    error_d: 0.15  # the chance that a cooperation is seen as a defection
+    error_c: 0  # and the reverse
+    discount: 0.95
+    rounds: 60  # null for no last round
+  solve:
+    opponents: [classics, compare.exploration, pool]
+    max_states: 200000
+    seed: 0
+  tournament:
+    entries: [classics, pool]
+    games: 5000  # for each match that cannot be computed exactly
+    noise_levels: [0, 0.05, 0.15, 0.3]
+    generations: 1000
+    max_states: 100000
+    seed: 0
+
+learning:
+  profile: quick  # or full, which takes many hours and resumes if it is stopped
+  game: *game
+  # For the curves by time: a run's CPU seconds by method and games, from `python -m benchmarks.games_learning`.
+  seconds_a_run:
+    "default:100": 5.6
+    "xgboost:32": 1.1
+    "q-learning:16": 1.5
+    "default:700": 6.2
+    "xgboost:700": 56
+    "lstm:2100": 218
+    "q-learning:600": 45
+  profiles:
+    quick:
+      max_error: 0.01
+      classics:
+        opponents: [classics]
+        games: {default: 100, xgboost: 32}
+        seeds: 1
+      pool:
+        opponents: [pool]
+        games: {default: 100, xgboost: 32, q-learning: 16}
+        seeds: 1
+      switches:
+        opponents: [strat.g]
+        games: 32
+        seeds: 3
+        baseline: {trees: 10, hidden: [32, 16], max_repeats: 2}
+    full:
+      max_error: 0.001
+      classics:
+        opponents: [classics]
+        games: {default: 700, xgboost: 700}
+        seeds: 3
+      pool:
+        opponents: [pool]
+        games: {default: 700, xgboost: 700, lstm: 2100, q-learning: 600}
+        seeds: 3
+      switches:
+        opponents: [pool]
+        games: 400
+        seeds: 10
+        baseline: {trees: 20, self_play_games: 50}
+
+markov:
+  learners:
+    memory: 0.93            # below 1; or one for each player, as in [0.9, 0.8]
+    sensitivity: 0.5        # likewise
+    payoffs: [1, -2, 2, 0]  # R, S, T, P; add second_payoffs if the players' differ
+  rounds: 10000             # of play from a cold start
+  longest_order: null       # k and m in Figures 1 and 2; null is 12, or 9 for payoffs with S + T other than 0
+  long_window: null         # the very long memory; null is 1000, or 50 for such payoffs
+  map:                      # lowest, highest, points
+    memory: [0.7, 0.98, 15]
+    sensitivity: [0.1, 1.0, 10]
+
+sponsored:
+  affinity: 1.0       # alpha, above 0
+  preference: 0.2     # beta, between 0 and 1
+  cost: 0.75          # between 0 and 1
+  profitability: 0.6  # d, above 0
+  offer: isp          # or provider
+  second_cost: 0.85   # of Figure 5
+  maps: [[cost, profitability], [preference, profitability]]
+  ranges: {}          # of the axes, as in {profitability: [0, 3]}
+  points: 200         # along each axis

@@ -32,13 +32,17 @@ def timed(work):
 def compare(name, panel):
     training_days = len(panel.days) - TEST_DAYS - GAP_DAYS
     training, scored = panel.between(0, training_days), panel.stores.index.get_indexer(SCORED_STORES[name])
-    tried = [
-        peer.nowcast(training, training_days - VALIDATION_DAYS, VALIDATION_DAYS, settings)
-        for settings in peer.GRID
-    ]
-    settings = peer.best_of([store_rmse(training, predicted).mean() for predicted in tried])
 
-    theirs, their_time = timed(lambda: peer.nowcast(panel, training_days, TEST_DAYS, settings))
+    def validation_error(settings, relative):
+        predicted = peer.nowcast(
+            training, training_days - VALIDATION_DAYS, VALIDATION_DAYS, settings, relative
+        )
+        return store_rmse(training, predicted).mean()
+
+    relative = min((False, True), key=lambda relative: validation_error(peer.GRID[1], relative))
+    settings = peer.best_of([validation_error(settings, relative) for settings in peer.GRID])
+
+    theirs, their_time = timed(lambda: peer.nowcast(panel, training_days, TEST_DAYS, settings, relative))
     ours, our_time = timed(lambda: deposits.make_model("pooled").fit(training).predict(panel))
     blind = deposits.make_model("pooled-no-same-day").fit(training).predict(panel)
     error, blind_error, their_error = (
@@ -58,7 +62,8 @@ def compare(name, panel):
         "Seconds, ours and theirs": f"{our_time:.1f}, {their_time:.1f}",
         "Time ratio": f"{our_time / their_time:.2f}"
         + (f", {verdict(our_time <= their_time / 2)}" if name == "rossmann" else ""),
-        "Their trees and leaves": f"{settings['n_estimators']}, {settings['num_leaves']}",
+        "Their trees and leaves": f"{settings['n_estimators']}, {settings['num_leaves']}"
+        + ", relative" * relative,
     }
 
 

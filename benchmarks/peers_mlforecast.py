@@ -58,18 +58,21 @@ def training_scale(panel, training_days):
     return np.where(scale > 0, scale, scale.mean())
 
 
-def nowcast(panel, training_days, test_days, settings):
-    """Days by stores.
+def nowcast(panel, training_days, test_days, settings, relative):
+    """Days by stores. If `relative`, the target is the distance from the other stores' mean.
 
     All test days are predicted in one call, which is the quickest way to use actual lags.
     """
     scale = training_scale(panel, training_days)
     model = forecaster(settings)
-    rows = model.preprocess(long_frame(panel, scale, same_day=True), static_features=["code"], dropna=False)
+    frame = long_frame(panel, scale, same_day=True)
+    frame["y"] -= relative * frame["others"]
+    rows = model.preprocess(frame, static_features=["code"], dropna=False)
     train = rows[rows["ds"].between(panel.days[7], panel.days[training_days - 1])]
     model.fit_models(train[model.ts.features_order_], train["y"].to_numpy())
     test = rows.loc[rows["ds"] >= panel.days[-test_days], model.ts.features_order_]
-    return model.models_["predicted"].predict(test).clip(0).reshape(len(scale), -1).T * scale
+    predicted = model.models_["predicted"].predict(test) + relative * test["others"].to_numpy()
+    return predicted.clip(0).reshape(len(scale), -1).T * scale
 
 
 def forecasts(panel, training_days, origins, days, settings):

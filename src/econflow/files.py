@@ -20,12 +20,16 @@ def staged(folder: Path) -> Iterator[Path]:
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".partial-") as scratch:
         yield Path(scratch)
-        written = sorted(Path(scratch).iterdir())
-        for file in written:
-            with file.open("rb+") as handle:
-                os.fsync(handle.fileno())
-        for file in written:
+        flush(Path(scratch))
+        for file in sorted(Path(scratch).iterdir()):
             file.replace(folder / file.name)
+
+
+def flush(folder: Path) -> None:
+    """Have the folder's files reach the disk, so that a power cut after a rename leaves them whole."""
+    for file in folder.iterdir():
+        with file.open("rb+") as handle:
+            os.fsync(handle.fileno())
 
 
 @contextmanager

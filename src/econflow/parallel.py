@@ -1,6 +1,9 @@
-"""Run independent jobs on all cores, with the same results as on one."""
+"""Run independent jobs on all cores or on a cluster, with the same results as on one core."""
 
+import os
+import threading
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import TypeVar
 
 from joblib import Parallel, delayed
@@ -11,15 +14,37 @@ from econflow.progress import track
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
+# Thread limits and seeds hold for a whole process, so a worker with several threads takes its jobs in turn.
+_turn = threading.RLock()
+_this_thread = threading.local()
+
 
 def parallel_map(work: Callable[[Job], Result], jobs: Sequence[Job], description: str) -> list[Result]:
-    """`work(job)` for each job, in order. LOKY_MAX_CPU_COUNT limits the number of processes."""
-    workers = Parallel(n_jobs=-1 if len(jobs) > 1 else 1, return_as="generator")
-    results = workers(delayed(_on_one_thread)(work, job) for job in jobs)
-    return list(track(results, description, total=len(jobs)))
+    """`work(job)` for each job, in order.
+
+    LOKY_MAX_CPU_COUNT limits the number of processes, and DASK_SCHEDULER_ADDRESS names a cluster.
+    """
+    if getattr(_this_thread, "in_job", False):
+        return [work(job) for job in jobs]
+    with _back_end():
+        workers = Parallel(n_jobs=-1 if len(jobs) > 1 else 1, return_as="generator")
+        results = workers(delayed(_on_one_thread)(work, job) for job in jobs)
+        return list(track(results, description, total=len(jobs)))
+
+
+def _back_end() -> AbstractContextManager[object]:
+    if not (address := os.environ.get("DASK_SCHEDULER_ADDRESS")):
+        return nullcontext()
+    from econflow.cluster import on_cluster
+
+    return on_cluster(address)
 
 
 def _on_one_thread(work: Callable[[Job], Result], job: Job) -> Result:
     # Threaded sums add in an order that depends on the number of threads.
-    with threadpool_limits(1):
-        return work(job)
+    with _turn, threadpool_limits(1):
+        _this_thread.in_job = True
+        try:
+            return work(job)
+        finally:
+            _this_thread.in_job = False

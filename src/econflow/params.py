@@ -8,7 +8,7 @@ import yaml
 from econflow.errors import InputError, did_you_mean
 from econflow.settings import Settings
 
-AREAS = ("deposits", "games", "learning", "thesis", "markov", "sponsored")
+AREAS = ("deposits", "daily", "games", "learning", "thesis", "markov", "sponsored")
 
 Section = TypeVar("Section", bound=Settings)
 

@@ -10,7 +10,7 @@ def stage(dataset: Dataset) -> None:
     entry = dataset.entry
     panel = load_panel(dataset.folder / "ingested/panel.parquet")
     save_panel(
-        converted(panel, entry.report_in, side_table(entry.path, "rates"), entry),
+        converted(panel, entry.report_in, entry, side_table(entry.path, "rates")),
         dataset.folder / "panel.parquet",
     )
 

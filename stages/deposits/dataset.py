@@ -1,7 +1,6 @@
 """The `deposits` section of params.yaml, and where a dataset's files lie."""
 
 import argparse
-import datetime
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +11,7 @@ from pydantic import PositiveInt, StringConstraints
 from econflow.deposits.settings import (
     BacktestSettings,
     CheckSettings,
-    ReadSettings,
+    DatasetSettings,
     SimulationSettings,
 )
 from econflow.deposits.tuning.settings_file import ModelChoice
@@ -23,14 +22,8 @@ from econflow.params import load_params
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")]
 
 
-class Entry(ReadSettings):
-    path: Path  # a ledger, or a folder of exports that may also hold stores, calendar, rates and decisions
-    report_in: str | None = None
-    complete_through: datetime.date = datetime.date(2200, 1, 1)  # a stage never reads the clock
-
-
 class Params(ModelChoice):
-    datasets: dict[Name, Entry]
+    datasets: dict[Name, DatasetSettings]
     simulation: SimulationSettings
     backtest: BacktestSettings
     check: CheckSettings
@@ -40,7 +33,7 @@ class Params(ModelChoice):
 @dataclass(frozen=True)
 class Dataset:
     name: str
-    entry: Entry
+    entry: DatasetSettings
     params: Params
 
     @property

@@ -95,6 +95,22 @@ def test_pooled_comes_close_to_the_noise_that_no_model_can_know(chain):
     assert sundays["predicted"].max() < 0.02 * result.predictions["predicted"].mean()
 
 
+def test_stores_that_open_after_the_fit_do_not_mislead_the_others(chain):
+    ledger = chain(stores=12, days=200)
+    late = (
+        chain(stores=3, days=200, seed=1)
+        .query("date >= '2024-02-01'")
+        .assign(store=lambda rows: "new " + rows["store"])
+    )
+    errors = [
+        deposits.backtest(rows, test_days=60, baselines=False).stores.set_index("store")["rmse"][
+            ledger["store"].unique()
+        ]
+        for rows in (ledger, pd.concat([ledger, late]))
+    ]
+    assert errors[1].mean() < 1.05 * errors[0].mean()
+
+
 def test_the_baselines_are_what_they_say(chain):
     panel = deposits.ingest(chain(stores=2, days=40)).panel
     mean, seasonal = (

@@ -1,5 +1,8 @@
 """The econflow command. Each command imports its libraries when it runs, so that --help stays quick."""
 
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
 from econflow.cli import deposits, games, markov, sponsored
@@ -16,6 +19,18 @@ app.add_typer(deposits.app, name="deposits")
 app.add_typer(games.app, name="games")
 app.add_typer(markov.app, name="markov")
 app.add_typer(sponsored.app, name="sponsored")
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    studies: Annotated[bool, typer.Option(help="Include the studies beside the deposits job.")] = True,
+) -> None:
+    """Make a project of your own, with git, DVC and the examples."""
+    from econflow.project import init_project
+
+    init_project(folder, studies)
+    print(f"Made {folder}. Run `dvc repro` there, and add your exports to its params.yaml.")
 
 
 def main() -> None:

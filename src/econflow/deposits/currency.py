@@ -22,25 +22,28 @@ def bundled_rates(currencies: list[str]) -> pd.DataFrame:
     return rates.set_axis(pd.to_datetime(rates.index, format="%Y-%m-%d")).sort_index()
 
 
-def convert(panel: Panel, currency: str | None = None, own_rates: pd.DataFrame | None = None) -> Panel:
+def currencies_in(panel: Panel, currency: str | None) -> tuple[str, list[str]]:
+    """The reporting currency, and all that are involved, with that one."""
+    own = panel.stores["currency"]
+    currency = currency or (own.iloc[0] if own.nunique() == 1 else "EUR")
+    return currency, sorted({*own, *panel.foreign["currency"], currency})
+
+
+def convert(panel: Panel, currency: str | None = None, *own_rates: pd.DataFrame) -> Panel:
     """The panel with rates to `currency`: by default the stores' own if they share one, else the euro.
 
-    Deposits in another currency than their store's are added to its amount.
+    Deposits in another currency than their store's are added to its amount. Later rates override.
     """
-    used = sorted({*panel.stores["currency"], *panel.foreign["currency"]})
-    currency = currency or (
-        panel.stores["currency"].iloc[0] if panel.stores["currency"].nunique() == 1 else "EUR"
-    )
-    if used == [currency]:
+    currency, names = currencies_in(panel, currency)
+    if len(names) == 1:
         return replace(panel, currency=currency, rates=None)
-    if "" in used:
+    if "" in names:
         raise InputError(
             f"The amounts state no currency, so they cannot be converted to {currency}. Give --currency."
         )
-    names = sorted({*used, currency})
     per_euro = _last_known(bundled_rates(names), names, panel.days)
-    if own_rates is not None:
-        per_euro = _last_known(own_rates, names, panel.days).fillna(per_euro)
+    for rates in own_rates:
+        per_euro = _last_known(rates, names, panel.days).fillna(per_euro)
     per_euro["EUR"] = 1.0
 
     foreign = panel.foreign

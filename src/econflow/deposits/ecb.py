@@ -17,6 +17,10 @@ MAX_BYTES = 2**26
 TIMEOUT_SECONDS = 30
 
 
+class UnreachableError(InputError):
+    """The server did not answer, and may do so on another try."""
+
+
 def refresh_rates(path: Path, url: str = HISTORY_URL) -> pd.DataFrame:
     """Add the published rates to the file at `path`. Rates that it already has stay as they are."""
     with tempfile.TemporaryDirectory() as scratch:
@@ -27,7 +31,10 @@ def refresh_rates(path: Path, url: str = HISTORY_URL) -> pd.DataFrame:
             rates = read_rates(download, ReadSettings())
         except (OSError, ValueError, http.client.HTTPException) as error:
             cause = str(error).replace(str(download), "it")
-            raise InputError(
+            passing = (
+                isinstance(error, OSError | http.client.HTTPException) and getattr(error, "code", 500) >= 500
+            )
+            raise (UnreachableError if passing else InputError)(
                 f"No rates could be fetched from {url}: {cause}. {path} is unchanged; try again later."
             ) from None
     if rates.dropna(how="all").empty:

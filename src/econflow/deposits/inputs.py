@@ -29,15 +29,14 @@ def ingest(
     settings = ReadSettings(**options)
     ingested = ingest_exports(data, settings, stores, calendar)
     rates = side_table(data, "rates") if rates is None else rates
-    return replace(ingested, panel=converted(ingested.panel, report_in, rates, settings))
+    return replace(ingested, panel=converted(ingested.panel, report_in, settings, rates))
 
 
-def converted(panel: Panel, report_in: str | None, rates: Data | None, settings: ReadSettings) -> Panel:
+def converted(panel: Panel, report_in: str | None, settings: ReadSettings, *rates: Data | None) -> Panel:
     if report_in and not currency_code(report_in):
         raise InputError(f"'{report_in}' is no known currency. Give an ISO code to --report-in.")
-    return convert(
-        panel, currency_code(report_in or ""), None if rates is None else read_rates(rates, settings)
-    )
+    tables = [read_rates(each, settings) for each in rates if each is not None]
+    return convert(panel, currency_code(report_in or ""), *tables)
 
 
 def as_panel(data: Data | Panel | Ingested, **options: Any) -> Panel:

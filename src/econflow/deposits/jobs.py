@@ -12,8 +12,8 @@ from econflow.deposits.checking.decisions import Decisions
 from econflow.deposits.checking.result import Check, run_check
 from econflow.deposits.features import with_features
 from econflow.deposits.forecasting.forecaster import Forecast, Forecaster
+from econflow.deposits.ingesting.absences import reaching
 from econflow.deposits.ingesting.exports import Ingested
-from econflow.deposits.ingesting.plans import extended
 from econflow.deposits.inputs import as_panel
 from econflow.deposits.models import failed_stores, models_to_compare
 from econflow.deposits.panel import Panel
@@ -121,7 +121,7 @@ def _through_last_checked(panel: Panel, days: CheckedDays) -> tuple[Panel, int]:
             f"so the days from {first.date()} "
             f"to {last.date()} cannot be checked. Correct --day or --since, or add the exports."
         )
-    panel = with_features(extended(panel, last))
+    panel = with_features(reaching(panel, last))
     return panel.between(0, panel.position(last) + 1), panel.position(first)
 
 

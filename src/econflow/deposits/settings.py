@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
@@ -52,6 +53,12 @@ class ReadSettings(Settings):
                 f"{value!r} is no time of day. Write HH:MM, such as 04:00, and in YAML put it in quotes."
             )
         return value
+
+
+class DatasetSettings(ReadSettings):
+    path: Path  # a ledger, or a folder of exports that may also hold stores, calendar, rates and decisions
+    report_in: str | None = None
+    complete_through: datetime.date = datetime.date(2200, 1, 1)  # a stage never reads the clock
 
 
 class BacktestSettings(Settings):

@@ -3,7 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
+from econflow.deposits.ingesting.plans import extended
 from econflow.deposits.panel import Array, Panel
 from econflow.deposits.public_holidays import holiday_matrix
 
@@ -16,6 +18,11 @@ def settle_absences(panel: Panel) -> Panel:
     complete = (panel.days <= panel.complete_through) & ~lost_days(panel)
     none = panel.started & (panel.source < 0) & complete[:, None]
     return replace(panel, amount=np.where(none, 0, panel.amount))
+
+
+def reaching(panel: Panel, day: pd.Timestamp) -> Panel:
+    """The panel through this day at least, though the ledger may end before it."""
+    return panel if day <= panel.days[-1] else settle_absences(extended(panel, day))
 
 
 def lost_days(panel: Panel) -> Array:

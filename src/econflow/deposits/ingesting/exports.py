@@ -69,8 +69,9 @@ def ingest_exports(
     if not settings.quarantine:
         refuse_conflicts(conflicts)
 
+    complete = settings.complete_through or last_complete_day(datetime.datetime.now(), settings.day_ends)
     panel = assemble(
-        merged, tuple(ledger.name for ledger in ledgers), listed, settings, _complete_through(settings)
+        merged, tuple(ledger.name for ledger in ledgers), listed, settings, pd.Timestamp(complete)
     )
     for plans in [
         *(_as_calendar(stored) for stored in earlier.values()),
@@ -94,12 +95,11 @@ def ingest_exports(
     return Ingested(panel, summarise(panel, merged, ledgers), quarantine)
 
 
-def _complete_through(settings: ReadSettings) -> pd.Timestamp:
-    if settings.complete_through:
-        return pd.Timestamp(settings.complete_through)
-    hour, minute = map(int, (settings.day_ends or "0:00").split(":"))
-    business_now = datetime.datetime.now() - datetime.timedelta(hours=hour, minutes=minute) * (hour < 12)
-    return pd.Timestamp(business_now.date()) - pd.Timedelta(days=1)
+def last_complete_day(now: datetime.datetime, day_ends: str | None) -> datetime.date:
+    hour, minute = map(int, (day_ends or "0:00").split(":"))
+    return (now - datetime.timedelta(hours=hour, minutes=minute) * (hour < 12)).date() - datetime.timedelta(
+        days=1
+    )
 
 
 def _as_ledger(panel: Panel, name: str) -> Ledger:

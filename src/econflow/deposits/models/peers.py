@@ -28,7 +28,7 @@ class PeerRegression:
     deviation: Array  # of each store's values
     noise: Array  # the unit in which a store's own noise has variance one
     loadings: Array  # F: stores by factors
-    informs: Array  # false for stores that came after the fit
+    informs: Array  # false for stores that the fit hardly saw
     _last_solution: tuple[bytes, Array, Array] | None = field(default=None, repr=False)
 
     @classmethod
@@ -60,9 +60,12 @@ class PeerRegression:
         broad = max(1, min(8, stores // 8))
         penalty = ridge * variances[broad:].sum() / stores * np.sqrt(1 + stores / days)
         if 8 <= stores <= 4 * factors:  # with more stores, the factors hold nothing that only two share
-            penalty = penalty * _unshared(x, loadings[:, :broad])
-        noise = np.sqrt(np.maximum(unexplained, 0) + penalty + 0.01)
-        return cls(mean, deviation, deviation * noise, loadings / noise[:, None], np.ones(stores, bool))
+            penalty = penalty * _unshared(x, loadings[:, :broad], seen)
+        # Days that were filled in fit the chain perfectly, which must not make the store a trusted peer.
+        filled = (share / share.sum() * ~seen).sum(axis=0)
+        noise = np.sqrt(np.maximum(unexplained, 0) + penalty + filled + 0.01)
+        informs = seen.sum(axis=0) >= min(10, days / 3)
+        return cls(mean, deviation, deviation * noise, loadings / noise[:, None], informs)
 
     def for_stores(self, positions: Array) -> Self:
         """The regression for the stores at `positions`. The position -1 is a new store: an average one."""
@@ -122,18 +125,18 @@ class PeerRegression:
         return np.array(copies)
 
 
-def _unshared(x: Array, broad_loadings: Array) -> Array:
+def _unshared(x: Array, broad_loadings: Array, seen: Array) -> Array:
     """For each store, how little of its own movement its closest peer shares.
 
     Two tills in one mall tell much about each other, and the penalty that guards against the chance
     correlations of all others would waste that.
     """
     directions = np.linalg.qr(broad_loadings)[0]
-    own = x - x @ directions @ directions.T
+    own = (x - x @ directions @ directions.T) * seen
     own /= np.linalg.norm(own, axis=0) + 1e-12
     shared = (own.T @ own) ** 2
     np.fill_diagonal(shared, 0)
-    by_chance = 12 / len(x)
+    by_chance = 12 / (1 + seen.sum(axis=0))
     return (1 - np.maximum(shared.max(axis=1) - by_chance, 0)) ** 2
 
 

@@ -37,9 +37,7 @@ def find_sources(paths: Iterable[str | Path]) -> Iterator[Source]:
     """The tables in the order given; those of a folder or a zip archive in the order of their names."""
     for path in map(Path, paths):
         if path.is_dir():
-            inside = [file.relative_to(path).as_posix() for file in path.rglob("*") if file.is_file()]
-            exports = [name for name in inside if _side_kind(name) is None]
-            yield from find_sources(path / name for name in _tables_among(exports, path, ".gz", ".zip"))
+            yield from find_sources(exports_in(path))
         elif not path.exists():
             raise InputError(f"There is no file or folder {path}. Check its name.")
         elif path.suffix.lower() == ".zip":
@@ -53,6 +51,12 @@ def find_sources(paths: Iterable[str | Path]) -> Iterator[Source]:
         else:
             refuse_large(str(path), path.stat().st_size)
             yield Source(str(path), path.suffix.lower(), path.read_bytes)
+
+
+def exports_in(folder: Path) -> list[Path]:
+    inside = [file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file()]
+    exports = [name for name in inside if _side_kind(name) is None]
+    return [folder / name for name in _tables_among(exports, folder, ".gz", ".zip")]
 
 
 def side_table(data: Any, kind: str) -> list[Path] | None:

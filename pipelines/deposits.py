@@ -1,0 +1,139 @@
+"""Check each day's deposits and publish the result, once or on a schedule."""
+
+import datetime
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from filelock import BaseFileLock, FileLock
+from prefect import flow, get_run_logger, task
+from prefect.cache_policies import NO_CACHE
+from pydantic import PositiveInt
+
+from econflow.deposits.daily.archive import Archive
+from econflow.deposits.daily.intake import Intake, take_exports
+from econflow.deposits.daily.record import Setup
+from econflow.deposits.daily.routine import Routine
+from econflow.deposits.daily.vault import Vault
+from econflow.deposits.ecb import UnreachableError, refresh_rates
+from econflow.deposits.ingesting.exports import last_complete_day
+from econflow.errors import InputError, did_you_mean, plain_errors
+from econflow.params import load_params
+from econflow.settings import Settings
+from pipelines import graph
+from pipelines.announcing import announce, notify
+from pipelines.scheduling import schedule_arguments, serve
+from stages.deposits.dataset import Params
+
+ARCHIVE, VAULTS = Path("archive"), Path("data/daily")
+FETCHED_RATES = Path("data/derived/ecb-rates.csv")
+
+
+class Daily(Settings):
+    dataset: str | None
+    first_day: datetime.date | None
+    refit_after_days: PositiveInt
+    rates_url: str | None
+    notify: str | None
+
+
+def step(work: Any, **options: Any) -> Any:
+    """As a task. Its arguments are whole panels, which Prefect need neither hash nor store."""
+    return task(work, cache_policy=NO_CACHE, persist_result=False, **options)
+
+
+@flow(name="deposits", log_prints=True)
+def daily_check(through: datetime.date | None = None, timezone: str | None = None) -> None:
+    """Publish every day that is due, up to `through`: by default the last that is past."""
+    daily = load_params("daily", Daily)
+    try:
+        with one_run_at_a_time():
+            _publish_due_days(daily, through, timezone)
+    except Exception as error:
+        if daily.notify:
+            notify(daily.notify, "The daily check of deposits failed", str(error), return_state=True)
+        raise
+
+
+def _publish_due_days(daily: Daily, through: datetime.date | None, timezone: str | None) -> None:
+    routine = routine_of(daily)
+    dataset, archive, vault = routine.setup.dataset, routine.archive, routine.vault
+    now = datetime.datetime.now(ZoneInfo(timezone) if timezone else None)
+    through = min(through or last_complete_day(now, dataset.day_ends), dataset.complete_through)
+    routine.clear_leftovers()
+    intake = step(Intake.read)(vault, step(take_exports)(vault, dataset.path, through), dataset)
+    for remark in intake.remarks:
+        print(remark)
+    try:
+        if days := routine.due_days(intake, daily.first_day):
+            intake = _with_fresh_rates(intake, daily.rates_url)
+            panel = intake.panel()
+            for day in days:
+                model = step(routine.model_for)(day, intake, panel, daily.refit_after_days)
+                step(routine.publish)(day, intake, panel, model)
+        else:
+            print(f"No new or corrected day through {through}.")
+    finally:  # also for the days published before a failure, in this run or in one that was killed
+        records = sorted(archive.records(), key=lambda record: (record.day, record.revision))
+        vault.add_records(records)
+        step(graph.track)(vault.folder)
+        for record in records:
+            if not archive.is_announced(record):
+                step(announce)(routine.name, record, archive.place(record), daily.notify)
+                archive.mark_announced(record)
+    routine.refuse_short_exports(intake)
+
+
+def _with_fresh_rates(intake: Intake, url: str | None) -> Intake:
+    if len(intake.currencies) == 1 or not url:
+        return intake
+    fetch = step(
+        refresh_rates,
+        retries=2,
+        retry_delay_seconds=[1, 5],
+        retry_condition_fn=lambda _task, _run, state: isinstance(state.data, UnreachableError),
+    )
+    try:
+        fetch(FETCHED_RATES, url)
+    except InputError as error:  # the conversion refuses known rates that are too old
+        get_run_logger().warning("Going on with the known rates. %s", error)
+    return intake.with_rates(FETCHED_RATES) if FETCHED_RATES.exists() else intake
+
+
+def routine_of(daily: Daily) -> Routine:
+    params = load_params("deposits", Params)
+    name = daily.dataset or next(reversed(params.datasets), "")
+    if name not in params.datasets:
+        raise InputError(f"params.yaml has no dataset '{name}'. {did_you_mean(name, params.datasets)}")
+    setup = Setup(dataset=params.datasets[name], pooled=params.pooled, check=params.check)
+    return Routine(name, setup, Archive(ARCHIVE / name), Vault(VAULTS / name))
+
+
+def one_run_at_a_time() -> BaseFileLock:
+    """A second run waits. The lock ends with its process, however that ends."""
+    ARCHIVE.mkdir(exist_ok=True)
+    return FileLock(ARCHIVE / ".lock", thread_local=False, is_singleton=True)
+
+
+def main() -> None:
+    parser = schedule_arguments(__doc__)
+    parser.add_argument(
+        "--through", type=datetime.date.fromisoformat, metavar="DATE", help="default: yesterday"
+    )
+    parser.add_argument("--rebuild", metavar="DAY", help="make a published day again, in reports/rebuilt")
+    arguments = parser.parse_args()
+    routine = routine_of(load_params("daily", Daily))
+    if arguments.rebuild:
+        with one_run_at_a_time():
+            record = routine.rebuild(arguments.rebuild, folder := Path("reports/rebuilt", arguments.rebuild))
+        print(f"Wrote {folder}, with the same bytes as {record.name} had when it was published.")
+    elif arguments.cron:
+        serve(daily_check, arguments, through=arguments.through, timezone=arguments.timezone)
+    else:
+        with one_run_at_a_time():  # here too, so that two temporary servers never set up one database at once
+            daily_check(arguments.through, arguments.timezone)
+
+
+if __name__ == "__main__":
+    with plain_errors():
+        main()

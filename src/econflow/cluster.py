@@ -1,0 +1,68 @@
+"""Send joblib's work to a Dask cluster, once that has shown that it can do it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from joblib import parallel_config
+
+from econflow.errors import InputError
+
+WAIT_SECONDS = 5
+
+
+@contextmanager
+def on_cluster(address: str) -> Iterator[None]:
+    try:
+        from distributed import Client
+        from joblib._dask import DaskDistributedBackend
+    except ImportError:
+        raise InputError(
+            "DASK_SCHEDULER_ADDRESS is set, but Dask is missing. Install econflow[dask]."
+        ) from None
+
+    class AlwaysRemote(DaskDistributedBackend):
+        def effective_n_jobs(self, n_jobs: int) -> int:
+            # With a single thread in the cluster, joblib would do the work here.
+            return max(2, super().effective_n_jobs(n_jobs))
+
+    try:
+        client = Client(address, timeout=WAIT_SECONDS)
+    except (OSError, ValueError):
+        raise InputError(
+            f"No Dask scheduler answers at {address}. Start it, or unset DASK_SCHEDULER_ADDRESS."
+        ) from None
+    with client:
+        _refuse_unfit(client, address)
+        with parallel_config(backend=AlwaysRemote(client=client)):
+            yield
+
+
+def _refuse_unfit(client: Any, address: str) -> None:
+    try:
+        client.wait_for_workers(1, timeout=WAIT_SECONDS)
+    except TimeoutError:
+        raise InputError(f"The Dask cluster at {address} has no workers. Start some.") from None
+    code_hash = _code_hasher()
+    own = code_hash()
+    for worker, theirs in client.run(code_hash).items():
+        if theirs != own:
+            problem = "another version of econflow" if theirs else "no econflow"
+            raise InputError(f"The Dask worker {worker} has {problem}. Install this one on every worker.")
+
+
+def _code_hasher() -> Callable[[], str]:
+    # A nested function travels as code, so it also runs where this package is missing.
+    def code_hash() -> str:
+        import hashlib
+        import importlib.util
+        from pathlib import Path
+
+        package = importlib.util.find_spec("econflow")
+        if not (package and package.origin):
+            return ""
+        folder = Path(package.origin).parent
+        files = sorted(file for file in folder.rglob("*.py") if not file.is_relative_to(folder / "template"))
+        return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+
+    return code_hash

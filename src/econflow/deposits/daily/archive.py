@@ -1,0 +1,42 @@
+"""The published results: a folder for each day and revision, which appears whole and never changes."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from econflow.deposits.daily.record import Record
+from econflow.files import flush, write_text
+
+RECORD = "record.json"
+
+
+@dataclass(frozen=True)
+class Archive:
+    folder: Path
+
+    def records(self) -> list[Record]:
+        return [Record.read(path) for path in self.folder.glob(f"[0-9]*/{RECORD}")]
+
+    def place(self, record: Record) -> Path:
+        return self.folder / record.name
+
+    @contextmanager
+    def draft(self) -> Iterator[Path]:
+        """An empty folder to fill and then to `publish`."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=self.folder, prefix=".partial-") as scratch:
+            (draft := Path(scratch, "draft")).mkdir()
+            yield draft
+
+    def publish(self, draft: Path, record: Record) -> None:
+        write_text(draft / RECORD, record.as_text())
+        flush(draft)
+        draft.rename(self.place(record))
+
+    def is_announced(self, record: Record) -> bool:
+        return (self.folder / ".announced" / record.name).exists()
+
+    def mark_announced(self, record: Record) -> None:
+        write_text(self.folder / ".announced" / record.name, "")

@@ -1,0 +1,152 @@
+"""Which days are due, and how one is checked, published and rebuilt."""
+
+import datetime
+import shutil
+import tempfile
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+import pandas as pd
+
+from econflow.deposits import jobs
+from econflow.deposits.checking.result import Check
+from econflow.deposits.checking.rows import SHARED
+from econflow.deposits.daily.archive import RECORD, Archive
+from econflow.deposits.daily.intake import Intake
+from econflow.deposits.daily.record import Record, Setup, digest
+from econflow.deposits.daily.vault import Vault, file_hash
+from econflow.deposits.ingesting.absences import reaching
+from econflow.deposits.panel import Panel
+from econflow.deposits.reports.check_files import check_summary, write_check
+from econflow.errors import InputError
+from econflow.files import staged, write_text
+
+SHORT_EXPORT = 0.5  # of the forecast
+
+
+@dataclass(frozen=True)
+class Routine:
+    name: str
+    setup: Setup
+    archive: Archive
+    vault: Vault
+
+    def records(self) -> list[Record]:
+        """Oldest first. On a new machine, the vault knows the days that the archive lacks."""
+        known = {record.name: record for record in (*self.vault.records(), *self.archive.records())}
+        return sorted(known.values(), key=lambda record: (record.day, record.revision))
+
+    def latest(self) -> dict[datetime.date, Record]:
+        return {record.day: record for record in self.records()}
+
+    def clear_leftovers(self) -> None:
+        """Remove what a killed run left half-written. No other run may be under way."""
+        for folder in (self.archive.folder, self.vault.folder):
+            for leftover in list(folder.glob("**/.partial-*")):
+                shutil.rmtree(leftover, ignore_errors=True)
+
+    def due_days(self, intake: Intake, first_day: datetime.date | None) -> list[datetime.date]:
+        """Those not yet published, and those whose deposits have changed since."""
+        published, ledger = self.latest(), intake.unconverted.days
+        last = min(intake.inputs.complete_through, (ledger[-1] + jobs.LONGEST_WAIT).date())
+        first = first_day or min(published, default=intake.inputs.complete_through)
+        return [
+            day
+            for day in pd.date_range(first, last).date
+            # A published day stands if old exports are cleared away.
+            if day not in published
+            or (day >= ledger[0].date() and published[day].day_hash != intake.day_hash(day))
+        ]
+
+    def model_for(self, day: datetime.date, intake: Intake, panel: Panel, max_age: int) -> str:
+        """The newest kept model that was fitted before the day and is young enough, or else a new one."""
+        usable = [
+            record
+            for record in self.records()
+            if record.setup == self.setup and 0 < (day - record.calibrated_through).days <= max_age
+        ]
+        if usable:
+            return max(usable, key=lambda record: record.calibrated_through).model_hash
+        before = reaching(panel, pd.Timestamp(day)).between(0, max(0, panel.position(day)))
+        checker = jobs.train(
+            before, decisions=intake.decisions, pooled=self.setup.pooled, **dict(self.setup.check)
+        )
+        with tempfile.TemporaryDirectory() as scratch:
+            checker.save(path := Path(scratch, "model.zip"))
+            return self.vault.keep(path)
+
+    def publish(self, day: datetime.date, intake: Intake, panel: Panel, model: str) -> Record:
+        earlier = self.latest().get(day)
+        with self.archive.draft() as draft:
+            check = self._write(draft, day, intake, panel, model, self.setup)
+            short = check.flags.query(f"flag == '{SHARED}' and actual < {SHORT_EXPORT} * expected")
+            record = Record(
+                econflow=version("econflow"),
+                day=day,
+                revision=earlier.revision + 1 if earlier else 1,
+                day_hash=intake.day_hash(day),
+                data_hash=digest(intake.inputs.model_dump()),
+                model_hash=model,
+                settings_hash=digest(self.setup.model_dump()),
+                inputs=intake.inputs,
+                setup=self.setup,
+                calibrated_through=check.checker.calibrated_through.date(),
+                summary=check_summary(check),
+                short_exports=dict(zip(short["store"], short["reason"], strict=True)),
+                outputs=_hashes(draft),
+            )
+            self.archive.publish(draft, record)
+        return record
+
+    def refuse_short_exports(self, intake: Intake) -> None:
+        """Fail as long as a missing or cut export is neither delivered nor explained."""
+        decisions = [] if intake.decisions is None else list(intake.decisions.itertuples())
+        problems = [
+            f"{day}, {group}: {reason}."
+            for day, record in self.latest().items()
+            for group, reason in record.short_exports.items()
+            if not any(
+                row.decision == "explained"
+                and row.store == group
+                and row.date.date() <= day <= row.until.date()
+                for row in decisions
+            )
+        ]
+        last, due = intake.unconverted.days[-1], intake.inputs.complete_through
+        if last + jobs.LONGEST_WAIT < pd.Timestamp(due):
+            problems = [f"The exports end on {last.date()}, and {due} is due."]
+        if problems:
+            remedy = f"Put the export into {self.setup.dataset.path}, or mark the finding as explained."
+            raise InputError("\n".join(["An export is missing or unusually small:", *problems[-10:], remedy]))
+
+    def rebuild(self, name: str, folder: Path) -> Record:
+        """Make a published result again, from the vault alone. `name` is a day, perhaps with its revision."""
+        matches = [record for record in self.records() if name in (record.name, str(record.day))]
+        if not matches:
+            raise InputError(f"No result '{name}' is on record. Name a published day, as in 2024-03-01-r1.")
+        record = matches[-1]
+        intake = Intake.read(self.vault, record.inputs, record.setup.dataset)
+        with staged(folder) as draft:
+            self._write(draft, record.day, intake, intake.panel(), record.model_hash, record.setup)
+            if _hashes(draft) != record.outputs:
+                raise InputError(
+                    f"{record.name} came out differently. "
+                    f"It was made by econflow {record.econflow}: use that "
+                    "version with the same libraries, on the same kind of processor."
+                )
+            write_text(draft / RECORD, record.as_text())
+        return record
+
+    def _write(
+        self, folder: Path, day: datetime.date, intake: Intake, panel: Panel, model: str, setup: Setup
+    ) -> Check:
+        check = jobs.check(
+            panel, day=day, model=self.vault.file(model), decisions=intake.decisions, **dict(setup.check)
+        )
+        write_check(check, folder, title=self.name)
+        return check
+
+
+def _hashes(folder: Path) -> dict[str, str]:
+    return {file.name: file_hash(file) for file in sorted(folder.iterdir())}
