@@ -17,7 +17,7 @@ REFERENCE = {
     Run("pls", "pure-nowcast"): {"rossmann": 558.08, "nn5": 5.36, "bakery": 63.22, "chicago": 233.03},
     Run("forest", "pure-nowcast"): {"rossmann": 578.02, "nn5": 5.19, "bakery": 60.78, "chicago": 235.1},
 }
-PROFILE = Profile(settings={"forest": {"trees": 200}, "forest:full": {"trees": 100}})
+PROFILE = Profile(settings={"forest": {"trees": 200}, "forest:full": {"trees": 50}})
 RUNS = Design(peer_features=("full", "pure-nowcast")).runs
 
 

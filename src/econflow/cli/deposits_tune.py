@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -29,6 +30,7 @@ SettingsFile = Annotated[
     Path | None, Option(metavar="FILE", help="The model and its settings: params.yaml, or from `tune`.")
 ]
 FAILURES_SHOWN = 10
+SLOW_TRIAL = 5  # seconds
 
 
 def _count(help: str) -> Any:
@@ -80,14 +82,25 @@ def tune(
         "test_days": test_days,
         "seed": seed,
     }
+    panel, start = inputs.panel(), time.monotonic()
+
+    def keep(scores: dict[str, Any]) -> None:
+        files.write_scores(scores, out)
+        if len(scores) == 1 and (seconds := time.monotonic() - start) > SLOW_TRIAL:
+            print(
+                f"A trial takes about {seconds:,.0f} seconds of one core. Fewer --trials, --windows or "
+                "--sample shorten the search, and --resume goes on after a stop.",
+                file=sys.stderr,
+            )
+
     tuning = search.tune(
-        inputs.panel(),
+        panel,
         choice.model,
         features=features,
         model_settings=choice.of_model,
         pooled=choice.pooled,
         known=files.read_scores(out) if resume else None,
-        on_scored=lambda scores: files.write_scores(scores, out),
+        on_scored=keep,
         **{name: value for name, value in options.items() if value is not None},
     )
     files.write_tuning(tuning, out)

@@ -44,6 +44,7 @@ def draw_peers(figure: Figure, study: Study, unit: str) -> None:
     ticks = sorted(count for count in counts if not everyone / 1.3 < count < everyone)
     axes.set_xticks(ticks, [f"{count:,}" for count in ticks])
     axes.minorticks_off()
+    axes.set_xlim(-0.2, 1.2 * max(1, *counts))
     axes.set(xlabel="Peers, the most correlated first", ylabel=f"Mean test RMSE, {unit}")
     axes.set_ylim(0, axes.get_ylim()[1] * 1.05)
     figure.legend(loc="outside upper center", ncols=4)

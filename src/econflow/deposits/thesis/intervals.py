@@ -1,6 +1,6 @@
 """The intervals of all the thesis's methods, from errors on days that the regression has not seen.
 
-A forest's training errors are a third of its true ones, so they are of no use here.
+A forest's training errors can be under half of its true ones, so they are of no use here.
 """
 
 import numpy as np

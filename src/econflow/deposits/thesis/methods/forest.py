@@ -11,11 +11,12 @@ from econflow.deposits.thesis.store_model import Chosen, StoreModel, StoreSettin
 from econflow.deposits.tuning.spaces import Range, Space
 
 # Tables 7 to 10. They count the features tried at a split, which here is a share of the thesis's features.
+# Their node sizes 11 and 5 are the largest nodes that grf leaves unsplit, as leaves of 6 and 3 do here.
 TUNED = {
-    "standard": {"day_share": 0.5496, "feature_share": 20 / 26, "leaf_size": 11},
+    "standard": {"day_share": 0.5496, "feature_share": 20 / 26, "leaf_size": 6},
     "full": {"day_share": 0.9094, "feature_share": 1046 / 13949, "leaf_size": 2},
     "pure-nowcast": {"day_share": 0.7374, "feature_share": 593 / 2015, "leaf_size": 3},
-    "full-nowcast": {"day_share": 0.8854, "feature_share": 1752 / 15938, "leaf_size": 5},
+    "full-nowcast": {"day_share": 0.8854, "feature_share": 1752 / 15938, "leaf_size": 3},
 }
 _FEATURE_SHARES = {
     "standard": Range(2 / 26, 1.0),
