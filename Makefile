@@ -6,11 +6,14 @@ BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
 export DVC_NO_ANALYTICS := 1
 
-.PHONY: repro test lint install constraints
+.PHONY: repro deposits test lint benchmarks install constraints
 
 repro: install
 	@test -e .git || "$(BIN)/dvc" config --local core.no_scm true
-	"$(BIN)/dvc" repro
+	"$(BIN)/dvc" repro $(STAGES)
+
+deposits:
+	@$(MAKE) --no-print-directory repro STAGES="deposits-check deposits-report"
 
 test: install
 	"$(BIN)/pytest" -q -n 2 --dist loadfile
@@ -19,6 +22,12 @@ lint: install
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
+
+# The peers get an environment of their own. DATA is the folder with the public panels.
+benchmarks:
+	$(MAKE) install VENV=.venv-benchmarks
+	.venv-benchmarks/bin/uv pip install --quiet -p .venv-benchmarks -c constraints.txt -r benchmarks/requirements.txt
+	.venv-benchmarks/bin/python -m benchmarks "$(DATA)"
 
 install: $(VENV)/installed
 

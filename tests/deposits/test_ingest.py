@@ -1,9 +1,11 @@
 """What rows mean: sums, overlaps, absences, bad rows and the accounts."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,6 +13,8 @@ from hypothesis import strategies as st
 from econflow import deposits
 from econflow.deposits.features import with_features
 from econflow.deposits.panel_file import load_panel, save_panel
+from econflow.deposits.reading.side_tables import read_decisions
+from econflow.deposits.settings import ReadSettings
 from econflow.errors import InputError
 
 HEADER = "store,date,amount\n"
@@ -147,3 +151,14 @@ def test_an_input_is_never_overwritten(write, econflow, tmp_path):
     inside = econflow("deposits", "ingest", tmp_path, "--out", tmp_path / "panel.parquet", fails=True)
     assert "inside the input folder" in inside.stderr
     assert ledger.read_text() == text
+
+
+def test_a_newer_panel_or_decisions_file_is_refused(write, tmp_path):
+    table = pq.read_table(Path(__file__).parents[2] / "data/examples/bakery/ledger.parquet")
+    pq.write_table(
+        table.replace_schema_metadata({"econflow.panel": '{"version": 2}'}), tmp_path / "panel.parquet"
+    )
+    with pytest.raises(InputError, match="format version 2"):
+        deposits.ingest(tmp_path / "panel.parquet")
+    with pytest.raises(InputError, match="format version 2"):
+        read_decisions(write("store,date,decision,format_version\nA,2024-03-01,open,2\n"), ReadSettings())

@@ -103,6 +103,7 @@ def test_columns_are_named_and_the_others_predict_nothing(write):
         ("a.csv", "store,date,amount\nA,2024-03-01,1,234.50\n", "line 2.*more cells"),
         ("a.csv", "store,date,amount\nA,2024-03-01,1\nA,2024-03", "line 3.*ends in the middle"),
         ("a.csv", bytes(range(256)) * 9, "no text|no column"),
+        ("a.csv", "store,date,amount\nA\0,2024-03-01,1\n", "cannot be read as CSV"),
         ("a.parquet", b"PAR1 cut off", "damaged"),
         ("a.xlsx", b"PK\3\4 cut off", "cannot be read as a workbook"),
         ("a.csv.gz", gzip.compress(CLEAN.encode())[:-12], "cannot be unpacked"),

@@ -53,6 +53,7 @@ ROLES = {
     "event": ["event type kind ereignis art typ"],
     "rate": ["rate kurs wechselkurs exchangerate"],
     "decision": ["decision entscheidung", "status"],
+    "version": ["formatversion"],
     "note": ["note notiz bemerkung comment kommentar"],
 }
 KNOWN_FACTS = ("promo", "school_holiday")

@@ -10,11 +10,12 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from charset_normalizer import from_bytes
 from clevercsv import Detector
+from clevercsv.exceptions import Error as SniffError
 
 from econflow.deposits.reading.table import HEADER_WITHIN, IsKnownName, Table, find_header, refuse_long
 from econflow.errors import InputError
 
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+NARROW, WIDE = ["utf_8", "cp1252"], ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 DELIMITERS = ",;\t|"
 SAMPLE_BYTES = 2**23
 TOO_MANY_CELLS = "the row has more cells than the header. Is a separator inside a value without quotes?"
@@ -22,16 +23,16 @@ CUT_OFF = "the file ends in the middle of this row"
 
 
 def read_delimited(name: str, data: bytes, is_known: IsKnownName) -> Table:
-    # Valid UTF-8 is no accident, though a short file may look as plausible in Windows-1252.
-    decoded = max(
-        from_bytes(data, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False),
-        key=lambda match: match.encoding == "utf_8" and b"\0" not in data[:100],
-        default=None,
+    # On short files the library's ranking is a guess. But a wide header has zeros, and valid UTF-8 is no
+    # accident.
+    matches = from_bytes(
+        data, cp_isolation=WIDE if 0 in data[:8] else NARROW, threshold=9, preemptive_behaviour=False
     )
+    decoded = max(matches, key=lambda match: match.encoding == "utf_8", default=None)
     if decoded is None:
         raise InputError(f"{name} is no text in a usual encoding. Save it as CSV in UTF-8.")
     data = data if decoded.encoding == "utf_8" else decoded.output()
-    del decoded
+    del decoded, matches
     data = data.removeprefix(b"\xef\xbb\xbf")
     lines = [
         line.decode(errors="ignore") for line in data[:SAMPLE_BYTES].splitlines(keepends=True)[:HEADER_WITHIN]
@@ -49,10 +50,11 @@ def read_delimited(name: str, data: bytes, is_known: IsKnownName) -> Table:
         width = max(len(header), int(np.median([len(row) for row in rows[top:]] or [0])))
         body = pa.py_buffer(data)[len("".join(lines[:top]).encode()) :]
         columns, malformed = _read_body(body, delimiter, width, quoted=b'"' in data)
-    except (pa.ArrowInvalid, csv.Error) as error:
+    except (pa.ArrowInvalid, csv.Error, SniffError) as error:
         reason = str(error).splitlines()[0][:120]
         raise InputError(
-            f"{name} cannot be read as CSV ({reason}). Look for a quote that is not closed."
+            f"{name} cannot be read as CSV ({reason}). Look for a quote that is not closed, "
+            "or export it again."
         ) from None
     refuse_long(name, len(columns[0]))
     for surplus in columns[len(header) :]:

@@ -26,6 +26,9 @@ from econflow.deposits.reading.problems import problems_in, refuse
 from econflow.deposits.reading.table import Table
 from econflow.deposits.settings import ReadSettings
 from econflow.errors import InputError
+from econflow.files import refuse_newer
+
+DECISIONS_VERSION = 1  # also of a file that states none
 
 _EVENTS = {
     **dict.fromkeys(["closed", "closure", "geschlossen", "schließung", "schliessung"], "closed"),
@@ -54,7 +57,9 @@ def read_stores(data: Data, settings: ReadSettings) -> pd.DataFrame:
         for role in ("opened", "closed"):
             if role in found:
                 columns[role] = _optional_dates(table, found[role], settings, checks)
-        rows = pd.DataFrame(columns)
+        rows, filled = pd.DataFrame(columns), table.filled_cells(np.arange(len(table)))
+        is_rule = rows["store"].astype(str).str.fullmatch(r"\W+").to_numpy(bool)
+        filler = (filled == 0) | ((filled == 1) & is_rule)
         checks.append(
             (
                 (rows["store"].duplicated() & ~rows.duplicated()).to_numpy() & columns["store"].notna(),
@@ -62,7 +67,7 @@ def read_stores(data: Data, settings: ReadSettings) -> pd.DataFrame:
                 "the store is listed twice, differently",
             )
         )
-        parts.append(_records(table, rows, checks, table.filled_cells(np.arange(len(table))) == 0))
+        parts.append(_records(table, rows, checks, filler))
     return pd.concat(parts).drop_duplicates("store", keep="last").set_index("store")
 
 
@@ -140,11 +145,14 @@ def read_rates(data: Data, settings: ReadSettings) -> pd.DataFrame:
 def read_decisions(data: Data, settings: ReadSettings) -> pd.DataFrame:
     """store, date, until, decision (explained, confirmed or open) and note."""
     parts = []
-    for table, found in _tables(data, ["store", "date", "until", "decision", "note"], settings):
+    for table, found in _tables(data, ["store", "date", "until", "decision", "note", "version"], settings):
+        if "version" in found:
+            versions = np.nan_to_num(read_amounts(table, found["version"], ".").values)
+            refuse_newer(table.name, int(versions.max(initial=0)), DECISIONS_VERSION)
         require(table, found, "store", "date", "decision")
         store = read_labels(table, found["store"], clean_id)
         decision = read_labels(table, found["decision"], lambda text: _DECISIONS.get(text.strip().casefold()))
-        note = table.text(found["note"]).to_pylist() if "note" in found else ""
+        note = pc.utf8_trim_whitespace(table.text(found["note"])).to_pylist() if "note" in found else ""
         checks: list[Check] = [
             (store.isna(), found["store"], NO_STORE),
             (decision.isna(), found["decision"], "write explained, confirmed or open"),

@@ -9,6 +9,7 @@ import numpy as np
 from econflow.deposits.checking.result import Check
 from econflow.deposits.checking.rows import FLAGGED, NOT_JUDGED, OK, PENDING, SHARED
 from econflow.deposits.checking.surprises import KINDS
+from econflow.deposits.reading.side_tables import DECISIONS_VERSION
 from econflow.deposits.reports.tables import DECIMALS, rounded, write_csv
 from econflow.files import write_text
 
@@ -18,7 +19,7 @@ _WIDTHS = {"store": 16, "reason": 70, "note": 30, "source": 30}
 
 def write_check(check: Check, folder: Path, report: bool = True, title: str = "") -> None:
     write_csv(check.rows, folder / "checks.csv")
-    write_csv(check.cases, folder / "cases.csv")
+    write_csv(check.cases.assign(format_version=DECISIONS_VERSION), folder / "cases.csv")
     if report:
         from econflow.deposits.reports.check_page import check_page
 

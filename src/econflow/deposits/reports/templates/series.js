@@ -29,7 +29,7 @@ function drawSeries(holder, entry, firstDay, unit, { lastDays = Infinity, height
   const number = (value) => (value === null ? "unknown" : value.toLocaleString("en", { maximumSignificantDigits: 4 }));
 
   const power = 10 ** Math.floor(Math.log10((max - min) / 4));
-  const tick = [1, 2, 5, 10].map((factor) => factor * power).find((size) => (max - min) / size <= height / 50);
+  const tick = [1, 2, 5, 10, 20].map((factor) => factor * power).find((size) => (max - min) / size <= height / 50);
   for (let index = Math.ceil(min / tick); index * tick <= max; index++) {
     add(svg, "line", { x1: left, x2: width - right, y1: y(index * tick), y2: y(index * tick), stroke: "#dde1e6" });
     add(svg, "text", { x: left - 6, y: y(index * tick) + 4, "text-anchor": "end" }, number(index * tick + 0));

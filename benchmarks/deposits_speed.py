@@ -1,0 +1,160 @@
+"""Time and memory of the deposits commands, each in a process of its own. The large ledgers are simulated."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from benchmarks.panels import print_table, verdict
+from econflow.deposits.settings import SimulationSettings
+from econflow.deposits.simulation import simulate
+
+DEPOSITS = ("-m", "econflow", "deposits")
+BARE_ARROW = """
+import sys, pyarrow.csv
+pyarrow.csv.read_csv(sys.argv[1]).group_by(["store", "date"]).aggregate([("amount", "sum")])
+"""
+BARE_PANDAS = "import sys, pandas, xgboost; pandas.read_parquet(sys.argv[1])"
+# A child's peak memory starts from its parent's, so a small process stands between.
+MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6)
+"""
+
+
+def python(*arguments):
+    return subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, check=True).stdout
+
+
+def measured(*arguments, runs=3):
+    """The median seconds, and the peak memory in GB."""
+    results = [python("-c", MEASURE, sys.executable, *arguments).split() for _ in range(runs)]
+    return np.median(np.array(results, dtype=float), axis=0)
+
+
+def row(task, ours, against, theirs, limit, gigabytes=None):
+    ratio = ours[0] / theirs[0]
+    return {
+        "Task": task,
+        "Seconds": f"{ours[0]:.2f}",
+        "Against": f"{against}: {theirs[0]:.2f} s",
+        "Ratio": f"{ratio:.2f}",
+        "Target": f"{limit}, {verdict(ratio <= limit)}" if limit else "",
+        "GB": f"{ours[1]:.2f}" + (f" of {gigabytes}, {verdict(ours[1] < gigabytes)}" if gigabytes else ""),
+    }
+
+
+def simulated(folder, stores):
+    ledger, listed = simulate(SimulationSettings(stores=stores, days=802))
+    (folder := folder / str(stores)).mkdir(exist_ok=True)
+    ledger.to_parquet(folder / "ledger.parquet", index=False)
+    listed.to_csv(folder / "stores.csv", index=False)
+    return folder, ledger["timestamp"].max().normalize()
+
+
+def scale(folder):
+    small, large = (
+        measured(*DEPOSITS, "backtest", simulated(folder, stores)[0], "--out", folder / "out", runs=1)
+        for stores in (2000, 20_000)
+    )
+    yield row("Backtest of 20,000 stores by 802 days", large, "2,000 stores", small, 12, 8)
+
+
+def saved_check(folder):
+    exports, last = simulated(folder, 2000)
+    model, yesterday = folder / "model.zip", (last - pd.Timedelta(days=1)).date()
+    python(*DEPOSITS, "train", exports, "--out", model, "--complete-through", yesterday)
+    check = (*DEPOSITS, "check", exports, "--model", model, "--out", folder / "out")
+    bare, ours = (
+        measured("-c", BARE_PANDAS, exports / "ledger.parquet", runs=5),
+        measured(*check, "--no-report", runs=5),
+    )
+    yield row("Check a day of 2,000 stores", ours, "import pandas and XGBoost, read the ledger", bare, 2)
+    yield row("The same with page and workbook", measured(*check), "without", ours, None)
+
+
+def ingest(folder):
+    times = {}
+    for count in (10**6, 10**7):
+        random, days = np.random.default_rng(0), pd.date_range("2022-01-01", periods=802)
+        day, cents = np.sort(random.integers(len(days), size=count)), random.integers(100, 900_000, count)
+        store = pa.array([f"F{number:04d}" for number in range(2000)]).take(random.integers(2000, size=count))
+        clean = pa.table({"store": store, "date": pa.array(days.date).take(day), "amount": cents / 100})
+        euros = pa.array([f"{whole:,}".replace(",", ".") for whole in range(9000)]).take(cents // 100)
+        rest = pa.array([f"{part:02d}" for part in range(100)]).take(cents % 100)
+        german = {
+            "Filiale": store,
+            "Datum": pa.array(list(days.strftime("%d.%m.%Y"))).take(day),
+            "Betrag": pc.binary_join_element_wise(euros, rest, ","),
+        }
+        for name, table, delimiter in (("clean", clean, ","), ("german", pa.table(german), ";")):
+            options = pyarrow.csv.WriteOptions(delimiter=delimiter, quoting_style="none")
+            pyarrow.csv.write_csv(table, folder / f"{name}.csv", options)
+        times[count] = measured(*DEPOSITS, "ingest", folder / "german.csv", "--out", folder / "panel.parquet")
+    bare = measured("-c", BARE_ARROW, folder / "clean.csv")
+    yield row("Ingest 10 million deposits, German CSV", times[10**7], "bare Arrow, clean CSV", bare, 3, 4)
+    yield row("The same", times[10**7], f"1 million in {times[10**6][1]:.2f} GB", times[10**6], 10)
+
+
+def start(folder):
+    yield row(
+        "econflow --help",
+        measured("-m", "econflow", "--help"),
+        "import pandas",
+        measured("-c", "import pandas"),
+        1,
+    )
+
+
+def retail_totals(path, folder):
+    """A real ledger with refunds and timestamps, in three formats."""
+    rows = pd.read_parquet(path)
+    exact = (rows["amount"] * 100).round().astype(int).sum() / 100
+    german = rows.rename(columns={"store": "Filiale", "timestamp": "Zeitstempel", "amount": "Betrag"})
+    german.to_csv(
+        folder / "retail.csv",
+        sep=";",
+        decimal=",",
+        date_format="%d.%m.%Y %H:%M",
+        index=False,
+        encoding="cp1252",
+    )
+    german.to_excel(folder / "retail.xlsx", index=False)
+    for file in (path, folder / "retail.csv", folder / "retail.xlsx"):
+        begun = time.perf_counter()
+        summary = json.loads(python(*DEPOSITS, "ingest", file, "--out", folder / "panel.parquet", "--json"))
+        total = summary["totals"]["GBP"]
+        yield {
+            "Online Retail II as": file.suffix,
+            "Seconds": f"{time.perf_counter() - begun:.1f}",
+            "Rows used": f"{summary['files'][0]['used']:,} of {len(rows):,}",
+            "Total in GBP": f"{total:,.2f}, {verdict(total == exact)}",
+        }
+
+
+def main():
+    parts = {part.__name__: part for part in (start, saved_check, ingest, scale)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="holds online-retail.parquet")
+    parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
+    arguments = parser.parse_args()
+    print(f"Cores: {len(os.sched_getaffinity(0))}\n")
+    with tempfile.TemporaryDirectory() as scratch:
+        print_table([line for name in arguments.only for line in parts[name](Path(scratch))])
+        print_table(list(retail_totals(arguments.folder / "online-retail.parquet", Path(scratch))))
+
+
+if __name__ == "__main__":
+    main()
