@@ -22,9 +22,9 @@ AXELROD = [
 ]
 
 
-def random_automaton(number):
+def random_automaton(draw, number):
     """From 2 to 21 states. Every other automaton acts at random in about half of them."""
-    rng, states = np.random.default_rng([2020, number]), 2 + number
+    rng, states = np.random.default_rng([draw, number]), 2 + number
     defect = rng.integers(2, size=states).astype(float)
     if number % 2:
         defect = np.where(rng.random(states) < 0.5, rng.random(states), defect)
@@ -50,5 +50,6 @@ def measure(title, opponents):
 
 if __name__ == "__main__":
     print("| Opponents | Mean gap | Worst | CPU s each | Target | Met |\n|---|---|---|---|---|---|")
-    measure("random automata", map(random_automaton, range(20)))
+    for draw in (2020, 77):
+        measure(f"random automata, seed {draw}", (random_automaton(draw, number) for number in range(20)))
     measure("Axelrod strategies", (load_opponent(f"axelrod:{name}", GAME) for name in AXELROD))
