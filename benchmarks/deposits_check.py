@@ -45,19 +45,24 @@ class Trial:
         flags = deposits.check(
             replace(self.panel, amount=amount), since=days[0].date(), model=checker or self.checker
         ).flags
-        self.kinds = flags["flag"].value_counts()
         shared, own = flags[flags["flag"] == "shared"], flags[flags["flag"] != "shared"]
         grid = np.zeros(self.paid.shape, dtype=bool)
         grid[days.get_indexer(own["date"]), self.panel.stores.index.get_indexer(own["store"])] = True
         return grid, set(zip(days.get_indexer(shared["date"]), shared["store"], strict=True))
 
     def single_faults(self, factor, checker=None):
-        """The share caught, and the false alarms."""
+        """The share caught and the false alarms: over all days, and over the first 91."""
         random, planted = np.random.default_rng(1), np.zeros(self.paid.shape, dtype=bool)
         planted.flat[random.choice(np.flatnonzero(self.paid), self.budget, replace=False)] = True
         factor = random.choice([0.1, 10], planted.shape) if factor is None else factor
         grid, shared = self.flags(np.where(planted, factor, 1), checker)
-        return grid[planted].mean(), (grid[~planted].sum() + len(shared)) / (~planted).sum()
+
+        def within(days):
+            flagged, faulty = grid[:days], planted[:days]
+            alarms = flagged[~faulty].sum() + sum(day < days for day, _ in shared)
+            return flagged[faulty].mean(), alarms / (~faulty).sum()
+
+        return *within(len(grid)), within(91)
 
     def lasting_faults(self):
         """10% short for two weeks: the share flagged within them, and the median delay in days."""
@@ -74,10 +79,8 @@ class Trial:
         grid, _ = self.flags(factor)
         windows = np.array([grid[starts[store] : starts[store] + LASTING_DAYS, store] for store in stores])
         caught = windows.any(axis=1)
-        return (
-            f"{caught.mean():.0%} of {len(stores)}, "
-            f"after {np.median(windows.argmax(axis=1)[caught]) if caught.any() else np.nan:.0f} days"
-        )
+        delay = f", after {np.median(windows.argmax(axis=1)[caught]):.0f} days" if caught.any() else ""
+        return f"{caught.sum()} of {len(stores)}{delay}"
 
     def shared_faults(self, kind, wanted=12):
         """One fault on each of several days, over as many runs as the share of planted store-days demands."""
@@ -137,12 +140,12 @@ def main():
         grid, shared = trial.flags(1)
         worst = grid.mean(axis=1).argmax()
         coverages = [trial.coverage(share) for share in (0.1, 0.5, 1)]
-        (caught, alarms), (blind_caught, blind_alarms) = (
+        (caught, alarms, early), (blind_caught, blind_alarms, _) = (
             results["25% short"],
             trial.single_faults(0.75, without_same_day(trial)),
         )
         table[name] = {
-            **{fault: f"{share:.0%}" for fault, (share, _) in results.items()},
+            **{fault: f"{share:.0%}" for fault, (share, *_) in results.items()},
             "10% short for two weeks": trial.lasting_faults(),
             "a region 25% short": trial.shared_faults("region"),
             "the chain 25% short": trial.shared_faults("chain", 6),
@@ -150,6 +153,7 @@ def main():
             "flags on untouched data": f"{grid.mean():.2%}",
             "on its worst day": f"{grid[worst].mean():.0%} ({trial.panel.days[trial.first + worst].date()})",
             "shared findings on untouched data": f"{len(shared)} in {len(grid)} days",
+            "25% short, first 91 days only": f"{early[0]:.1%} at {early[1]:.2%} false alarms",
             "25% short, without same-day data": f"{blind_caught:.0%} at {blind_alarms:.2%} false alarms",
             "coverage with 10%, 50% and all reported": ", ".join(f"{each:.1%}" for each in coverages),
         }

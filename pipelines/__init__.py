@@ -1,8 +1,12 @@
 """Prefect flows, run from the project's root. Importing the package prepares their environment."""
 
+import logging
 import os
 import sys
 from pathlib import Path
+from typing import Any
+
+from econflow.errors import InputError
 
 # Stages call `python`, which must be this environment's even when it is not activated.
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
@@ -17,3 +21,14 @@ for name, value in {
     "PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS": "180",
 }.items():
     os.environ.setdefault(name, value)
+
+
+def _log_record(*arguments: Any, **options: Any) -> logging.LogRecord:
+    """Prefect logs every failure with its traceback. A user's mistake needs only its message."""
+    record = logging.LogRecord(*arguments, **options)
+    if record.exc_info and isinstance(record.exc_info[1], InputError):
+        record.exc_info = None
+    return record
+
+
+logging.setLogRecordFactory(_log_record)

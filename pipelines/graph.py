@@ -18,6 +18,7 @@ LOCK = Path("dvc.lock")
 def _repository() -> Iterator[Repo]:
     try:
         with Repo(".", _wait_for_lock=True) as repository:
+            repository.scm_context.quiet = True
             yield repository
     except DvcException as error:
         raise InputError(": ".join(str(part) for part in (error, error.__cause__) if part)) from None

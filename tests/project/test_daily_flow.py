@@ -188,7 +188,9 @@ def test_short_exports_fail_until_mended_and_any_day_is_rebuilt(
 def test_a_newer_archive_is_refused(undisturbed, shell, with_server, tmp_path):
     folder = shutil.copytree(undisturbed, tmp_path / "copy")
     (folder / f"archive/mine/{DAYS[0]}-r1/record.json").write_text('{"version": 99}')
-    assert "format version 99" in shell(folder, *FLOW, "--rebuild", DAYS[0], env=with_server, fails=True)
+    log = shell(folder, *FLOW, *THROUGH, env=with_server, fails=True)
+    assert "format version 99" in log
+    assert "Traceback" not in log
 
 
 def test_a_schedule_fires_on_a_server_of_its_own(

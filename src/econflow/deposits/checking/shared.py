@@ -18,6 +18,7 @@ CHAIN = "(all stores)"
 TRACES = {"size": Trace(60)}
 FEWEST_STORES = 3
 SMALLEST_SHIFT = 0.05
+REGION_WEIGHT = 4  # there are many regions, and each has its chance to look odd
 DUE = 0.8
 # The share of the due stores that must be absent together, beyond those expected.
 ABSENT_IN_CHAIN, ABSENT_IN_REGION = 0.15, 0.5
@@ -92,7 +93,7 @@ class Totals:
             # A region that is as forecast is not the one at fault, however it differs from the rest.
             if abs(shift) > SMALLEST_SHIFT and against_forecast / shift > 0.4:
                 tail = STUDENT.tail(np.array(shift / max(unit * self.size[index], by_chance)))
-                self.scores[index] = tail * (1 if shift < 0 else 4)
+                self.scores[index] = tail * (1 if shift < 0 else 4) * (1 if name == CHAIN else REGION_WEIGHT)
 
     def findings(self, threshold: float) -> list[Finding]:
         found = zip(self.groups.items(), self.scores, strict=True)

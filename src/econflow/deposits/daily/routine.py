@@ -11,14 +11,16 @@ import pandas as pd
 
 from econflow.deposits import jobs
 from econflow.deposits.checking.result import Check
-from econflow.deposits.checking.rows import SHARED
+from econflow.deposits.checking.rows import FLAGGED, SHARED
 from econflow.deposits.daily.archive import RECORD, Archive
 from econflow.deposits.daily.intake import Intake
 from econflow.deposits.daily.record import Record, Setup, digest
 from econflow.deposits.daily.vault import Vault, file_hash
 from econflow.deposits.ingesting.absences import reaching
 from econflow.deposits.panel import Panel
+from econflow.deposits.reading.side_tables import read_decisions
 from econflow.deposits.reports.check_files import check_summary, write_check
+from econflow.deposits.settings import ReadSettings
 from econflow.errors import InputError
 from econflow.files import staged, write_text
 
@@ -70,11 +72,26 @@ class Routine:
             return max(usable, key=lambda record: record.calibrated_through).model_hash
         before = reaching(panel, pd.Timestamp(day)).between(0, max(0, panel.position(day)))
         checker = jobs.train(
-            before, decisions=intake.decisions, pooled=self.setup.pooled, **dict(self.setup.check)
+            before,
+            decisions=self._with_open_cases(intake, day),
+            pooled=self.setup.pooled,
+            **dict(self.setup.check),
         )
         with tempfile.TemporaryDirectory() as scratch:
             checker.save(path := Path(scratch, "model.zip"))
             return self.vault.keep(path)
+
+    def _with_open_cases(self, intake: Intake, day: datetime.date) -> pd.DataFrame | None:
+        """Published flags stay out of a new fit too, unless a decision, which comes later, says otherwise."""
+        files = [
+            self.archive.place(record) / "cases.csv"
+            for past, record in self.latest().items()
+            if past < day and record.summary["status"][FLAGGED]
+        ]
+        if not (files := [file for file in files if file.exists()]):
+            return intake.decisions
+        cases = read_decisions(files, ReadSettings()).assign(decision="open")
+        return pd.concat([cases[cases["store"].isin(intake.unconverted.stores.index)], intake.decisions])
 
     def publish(self, day: datetime.date, intake: Intake, panel: Panel, model: str) -> Record:
         earlier = self.latest().get(day)
