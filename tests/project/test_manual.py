@@ -4,6 +4,7 @@ import re
 import shlex
 import shutil
 import sys
+import textwrap
 from pathlib import Path
 
 import pandas as pd
@@ -12,9 +13,12 @@ import pytest
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BUDGETS = {
-    "econflow games learn": "--games 12",
+    "econflow games learn": "--games 12 --rounds 8",
     "econflow deposits tune": "--trials 4",
     "econflow games tournament": "--games 50",
+    "econflow markov report": (
+        "--memory 0.5 --map-memory 0.5,0.6,2 --map-sensitivity 0.1,0.2,2 --longest-order 3 --long-window 8"
+    ),
 }
 # These run the graph or a server, as test_graph.py and test_daily_flow.py do; or they run the tests or
 # benchmarks.
@@ -53,7 +57,7 @@ def test_the_examples_run(page, shell, tmp_path, request):
     )
     for kind, code in blocks(page):
         if kind == "python":
-            shell(tmp_path, sys.executable, "-c", code)
+            shell(tmp_path, sys.executable, "-c", textwrap.dedent(code))
         for line in code.splitlines() if kind in ("", "sh") else ():
             if line.startswith(("econflow ", "python ")) and not ELSEWHERE.match(line):
                 budget = next((more for start, more in BUDGETS.items() if line.startswith(start)), "")

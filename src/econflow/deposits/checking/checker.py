@@ -75,7 +75,9 @@ class Checker:
                 verdict.score[_could_be_flagged(verdict, panel)]
                 for verdict in checker._walk(judge, start, decisions)
             ]
-            checker.threshold = _threshold(np.concatenate(scores), share)
+            # The walk starts with a fresh model and no open case, so only its later half is like the days to
+            # come.
+            checker.threshold = _threshold(np.concatenate(scores[len(scores) // 2 :]), share)
         sums = {name: memory.sums for name, memory in _memories(judge).items()}
         checker.checkpoint = Checkpoint(
             checker._digest(panel, decisions), store_keys(panel), list(judge.groups), sums

@@ -1,6 +1,7 @@
 """The default model: one for all stores, which sees the other stores' deposits of the same day."""
 
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 import numpy as np
@@ -57,7 +58,8 @@ class Pooled(Model):
         fold_days = -(-days // settings.folds)
         left_out = [*(slice(row, row + fold_days) for row in range(0, days, fold_days)), slice(0)]
         # The second thread fits the next regressions while this one walks.
-        with threadpool_limits(1, "blas"), ThreadPoolExecutor(1) as pool:
+        with threadpool_limits(1, "blas"), ThreadPoolExecutor(1) as pool, ExitStack() as on_exit:
+            on_exit.callback(pool.shutdown, cancel_futures=True)  # so that Ctrl-C does not wait for them all
             regressions = pool.map(lambda rows: fit_peers(history, rows, settings), left_out)
             for row, day in enumerate(track(days_of(panel), f"Fitting {self.name}", days)):
                 if row % fold_days == 0:
