@@ -11,12 +11,13 @@ from econflow.deposits.thesis.store_model import Chosen, StoreModel, StoreSettin
 from econflow.deposits.tuning.spaces import Range, Space
 
 # Tables 7 to 10. They count the features tried at a split, which here is a share of the thesis's features.
-# Their node sizes 11 and 5 are the largest nodes that grf leaves unsplit, as leaves of 6 and 3 do here.
+# Table 7 as printed would give far coarser trees here than in grf, so it is translated: draws of 0.7976 with
+# replacement hit 0.5496 of the days, nodes of up to 11 stay whole, and a child has at least 11% of its node.
 TUNED = {
-    "standard": {"day_share": 0.5496, "feature_share": 20 / 26, "leaf_size": 6},
+    "standard": {"day_share": 0.7976, "feature_share": 20 / 26, "leaf_size": 2, "split_size": 12},
     "full": {"day_share": 0.9094, "feature_share": 1046 / 13949, "leaf_size": 2},
     "pure-nowcast": {"day_share": 0.7374, "feature_share": 593 / 2015, "leaf_size": 3},
-    "full-nowcast": {"day_share": 0.8854, "feature_share": 1752 / 15938, "leaf_size": 3},
+    "full-nowcast": {"day_share": 0.8854, "feature_share": 1752 / 15938, "leaf_size": 5},
 }
 _FEATURE_SHARES = {
     "standard": Range(2 / 26, 1.0),
@@ -35,6 +36,7 @@ class ForestSettings(StoreSettings):
     day_share: float | None = Field(None, gt=0, le=1)  # drawn for each tree
     feature_share: float | None = Field(None, gt=0, le=1)  # tried at each split
     leaf_size: int | None = Field(None, ge=1)
+    split_size: int | None = Field(None, ge=2)  # the fewest days in a node that may be split
 
 
 class Forest(StoreModel):
@@ -57,6 +59,7 @@ class Forest(StoreModel):
             max_samples=max(1, round(chosen["day_share"] * len(target))),
             max_features=max(1, round(chosen["feature_share"] * features.shape[1])),
             min_samples_leaf=chosen["leaf_size"],
+            min_samples_split=chosen.get("split_size", 2),
             random_state=seed,
         )
         return forest.fit(features, target).predict
