@@ -1,4 +1,4 @@
-# Each stage lists the code that it imports, since DVC sees no other edits. A test checks these lists.
+# Each stage lists the code that it imports, since DVC sees no other edits.
 stages:
   deposits-simulate:
     cmd: python -m stages.deposits.simulate
@@ -42,7 +42,7 @@ stages:
     do:
       cmd: python -m stages.deposits.train ${key}
       deps: [stages/deposits/train.py, "data/derived/deposits/${key}/panel.parquet",
-             "data/derived/deposits/${key}/features.parquet", stages/deposits/dataset.py,
+             "data/derived/deposits/${key}/features.parquet", own/deposits, stages/deposits/dataset.py,
              src/econflow/deposits, src/econflow/errors.py, src/econflow/files.py, src/econflow/params.py,
              src/econflow/progress.py, src/econflow/settings.py]
       params: [deposits.model, deposits.pooled, deposits.settings, deposits.backtest]
@@ -54,14 +54,15 @@ stages:
       cmd: python -m stages.deposits.evaluate ${key}
       deps: [stages/deposits/evaluate.py, "data/derived/deposits/${key}/panel.parquet",
              "data/derived/deposits/${key}/features.parquet", "data/derived/deposits/${key}/models",
-             stages/deposits/dataset.py, src/econflow/deposits, src/econflow/errors.py, src/econflow/files.py,
-             src/econflow/params.py, src/econflow/progress.py, src/econflow/settings.py]
+             own/deposits, stages/deposits/dataset.py, src/econflow/deposits, src/econflow/errors.py,
+             src/econflow/files.py, src/econflow/params.py, src/econflow/progress.py,
+             src/econflow/settings.py]
       params: [deposits.model, deposits.backtest, deposits.check.review_share]
       outs: ["data/derived/deposits/${key}/backtest"]
       metrics:
         - metrics/deposits/${key}.json: {cache: false}
       plots:
-        - metrics/deposits/${key}-weeks.csv: {cache: false, x: week, y: "${deposits.model}", y_label: mean RMSE}
+        - metrics/deposits/${key}-weeks.csv: {cache: false, x: week, y: mean_rmse}
 
   deposits-check:
     foreach: ${deposits.datasets}
@@ -89,7 +90,7 @@ stages:
     matrix: {dataset: "${thesis.datasets}", method: "${thesis.methods}"}
     cmd: python -m stages.deposits.thesis.errors ${item.dataset} ${item.method} standard
     deps: [stages/deposits/thesis/errors.py, "data/derived/deposits/${item.dataset}/panel.parquet",
-           stages/deposits/thesis/params.py, src/econflow/cluster.py, src/econflow/deposits,
+           own/deposits, stages/deposits/thesis/params.py, src/econflow/cluster.py, src/econflow/deposits,
            src/econflow/errors.py, src/econflow/files.py, src/econflow/parallel.py, src/econflow/params.py,
            src/econflow/progress.py, src/econflow/settings.py]
     params: [thesis.preparation, thesis.profile, thesis.profiles]
@@ -99,7 +100,7 @@ stages:
     matrix: {dataset: "${thesis.datasets}", method: "${thesis.peer_methods}", features: "${thesis.peer_features}"}
     cmd: python -m stages.deposits.thesis.errors ${item.dataset} ${item.method} ${item.features}
     deps: [stages/deposits/thesis/errors.py, "data/derived/deposits/${item.dataset}/panel.parquet",
-           stages/deposits/thesis/params.py, src/econflow/cluster.py, src/econflow/deposits,
+           own/deposits, stages/deposits/thesis/params.py, src/econflow/cluster.py, src/econflow/deposits,
            src/econflow/errors.py, src/econflow/files.py, src/econflow/parallel.py, src/econflow/params.py,
            src/econflow/progress.py, src/econflow/settings.py]
     params: [thesis.preparation, thesis.profile, thesis.profiles]
@@ -109,7 +110,7 @@ stages:
     matrix: {dataset: "${thesis.datasets}", method: "${thesis.peer_methods}"}
     cmd: python -m stages.deposits.thesis.peers ${item.dataset} ${item.method}
     deps: [stages/deposits/thesis/peers.py, "data/derived/deposits/${item.dataset}/panel.parquet",
-           stages/deposits/thesis/params.py, src/econflow/cluster.py, src/econflow/deposits,
+           own/deposits, stages/deposits/thesis/params.py, src/econflow/cluster.py, src/econflow/deposits,
            src/econflow/errors.py, src/econflow/files.py, src/econflow/parallel.py, src/econflow/params.py,
            src/econflow/progress.py, src/econflow/settings.py]
     params: [thesis.preparation, thesis.profile, thesis.profiles]
@@ -140,19 +141,20 @@ stages:
 
   games-solve:
     cmd: python -m stages.games.solve
-    deps: [stages/games/solve.py, stages/games/params.py, src/econflow/cluster.py, src/econflow/errors.py,
-           src/econflow/files.py, src/econflow/games/approximation.py, src/econflow/games/axelrod_players.py,
-           src/econflow/games/diagram.py, src/econflow/games/evolution.py, src/econflow/games/explanation.py,
-           src/econflow/games/game.py, src/econflow/games/learning/arena.py,
-           src/econflow/games/learning/q/approximators.py, src/econflow/games/learning/q/boosting.py,
-           src/econflow/games/learning/q/exploration.py, src/econflow/games/learning/q/features.py,
-           src/econflow/games/learning/q/networks.py, src/econflow/games/learning/q/policy.py,
-           src/econflow/games/learning/q/settings.py, src/econflow/games/learning/stored.py,
-           src/econflow/games/learning/torch_state.py, src/econflow/games/lookalikes.py,
-           src/econflow/games/matches.py, src/econflow/games/opponents.py, src/econflow/games/planning.py,
-           src/econflow/games/players.py, src/econflow/games/reports.py, src/econflow/games/rules_in_words.py,
-           src/econflow/games/simulation.py, src/econflow/games/solving.py, src/econflow/games/storage.py,
-           src/econflow/games/strategies, src/econflow/games/strategy.py, src/econflow/games/table.py,
+    deps: [stages/games/solve.py, own/games, stages/games/params.py, src/econflow/cluster.py,
+           src/econflow/errors.py, src/econflow/files.py, src/econflow/games/approximation.py,
+           src/econflow/games/axelrod_players.py, src/econflow/games/diagram.py,
+           src/econflow/games/evolution.py, src/econflow/games/explanation.py, src/econflow/games/game.py,
+           src/econflow/games/learning/arena.py, src/econflow/games/learning/q/approximators.py,
+           src/econflow/games/learning/q/boosting.py, src/econflow/games/learning/q/exploration.py,
+           src/econflow/games/learning/q/features.py, src/econflow/games/learning/q/networks.py,
+           src/econflow/games/learning/q/policy.py, src/econflow/games/learning/q/settings.py,
+           src/econflow/games/learning/stored.py, src/econflow/games/learning/torch_state.py,
+           src/econflow/games/lookalikes.py, src/econflow/games/matches.py, src/econflow/games/opponents.py,
+           src/econflow/games/planning.py, src/econflow/games/players.py, src/econflow/games/reports.py,
+           src/econflow/games/rules_in_words.py, src/econflow/games/simulation.py,
+           src/econflow/games/solving.py, src/econflow/games/storage.py, src/econflow/games/strategies,
+           src/econflow/games/strategy.py, src/econflow/games/table.py,
            src/econflow/games/templates/answers.html, src/econflow/games/tournament.py, src/econflow/pages,
            src/econflow/parallel.py, src/econflow/params.py, src/econflow/progress.py,
            src/econflow/settings.py]
@@ -163,7 +165,7 @@ stages:
 
   games-tournament:
     cmd: python -m stages.games.tournament
-    deps: [stages/games/tournament.py, stages/games/params.py, src/econflow/cluster.py,
+    deps: [stages/games/tournament.py, own/games, stages/games/params.py, src/econflow/cluster.py,
            src/econflow/errors.py, src/econflow/files.py, src/econflow/games/approximation.py,
            src/econflow/games/axelrod_players.py, src/econflow/games/diagram.py,
            src/econflow/games/evolution.py, src/econflow/games/explanation.py, src/econflow/games/game.py,
@@ -187,29 +189,31 @@ stages:
 
   games-learn-methods:
     cmd: python -m stages.games.learning.methods
-    deps: [stages/games/learning/methods.py, stages/games/learning/params.py, src/econflow/cluster.py,
-           src/econflow/errors.py, src/econflow/files.py, src/econflow/games/approximation.py,
-           src/econflow/games/axelrod_players.py, src/econflow/games/game.py,
-           src/econflow/games/learning/arena.py, src/econflow/games/learning/evaluation.py,
-           src/econflow/games/learning/methods.py, src/econflow/games/learning/modelling,
-           src/econflow/games/learning/q, src/econflow/games/learning/stored.py,
-           src/econflow/games/learning/study/design.py, src/econflow/games/learning/study/running.py,
-           src/econflow/games/learning/torch_state.py, src/econflow/games/learning/training.py,
-           src/econflow/games/lookalikes.py, src/econflow/games/matches.py, src/econflow/games/opponents.py,
-           src/econflow/games/planning.py, src/econflow/games/players.py, src/econflow/games/simulation.py,
-           src/econflow/games/solving.py, src/econflow/games/storage.py, src/econflow/games/strategies,
-           src/econflow/games/strategy.py, src/econflow/games/table.py, src/econflow/parallel.py,
-           src/econflow/params.py, src/econflow/progress.py, src/econflow/settings.py]
+    deps: [stages/games/learning/methods.py, own/games, stages/games/learning/params.py,
+           src/econflow/cluster.py, src/econflow/errors.py, src/econflow/files.py,
+           src/econflow/games/approximation.py, src/econflow/games/axelrod_players.py,
+           src/econflow/games/game.py, src/econflow/games/learning/arena.py,
+           src/econflow/games/learning/evaluation.py, src/econflow/games/learning/methods.py,
+           src/econflow/games/learning/modelling, src/econflow/games/learning/q,
+           src/econflow/games/learning/stored.py, src/econflow/games/learning/study/design.py,
+           src/econflow/games/learning/study/running.py, src/econflow/games/learning/torch_state.py,
+           src/econflow/games/learning/training.py, src/econflow/games/lookalikes.py,
+           src/econflow/games/matches.py, src/econflow/games/opponents.py, src/econflow/games/planning.py,
+           src/econflow/games/players.py, src/econflow/games/simulation.py, src/econflow/games/solving.py,
+           src/econflow/games/storage.py, src/econflow/games/strategies, src/econflow/games/strategy.py,
+           src/econflow/games/table.py, src/econflow/parallel.py, src/econflow/params.py,
+           src/econflow/progress.py, src/econflow/settings.py]
     params: [learning.profile, learning.profiles, learning.game]
     outs: [data/derived/games/learning/methods.json]
 
   games-learn-switches:
     cmd: python -m stages.games.learning.switches
-    deps: [stages/games/learning/switches.py, stages/games/learning/params.py, src/econflow/cluster.py,
-           src/econflow/errors.py, src/econflow/files.py, src/econflow/games/approximation.py,
-           src/econflow/games/axelrod_players.py, src/econflow/games/game.py,
-           src/econflow/games/learning/arena.py, src/econflow/games/learning/evaluation.py,
-           src/econflow/games/learning/methods.py, src/econflow/games/learning/modelling/annealing.py,
+    deps: [stages/games/learning/switches.py, own/games, stages/games/learning/params.py,
+           src/econflow/cluster.py, src/econflow/errors.py, src/econflow/files.py,
+           src/econflow/games/approximation.py, src/econflow/games/axelrod_players.py,
+           src/econflow/games/game.py, src/econflow/games/learning/arena.py,
+           src/econflow/games/learning/evaluation.py, src/econflow/games/learning/methods.py,
+           src/econflow/games/learning/modelling/annealing.py,
            src/econflow/games/learning/modelling/automaton.py,
            src/econflow/games/learning/modelling/explorer.py,
            src/econflow/games/learning/modelling/learner.py,

@@ -87,9 +87,9 @@ learning:
     "xgboost:32": 1.1
     "q-learning:16": 1.5
     "default:700": 6.2
-    "xgboost:700": 56
-    "lstm:2100": 218
-    "q-learning:600": 45
+    "xgboost:700": 55
+    "lstm:2100": 210
+    "q-learning:600": 46.5
   profiles:
     quick:
       max_error: 0.01

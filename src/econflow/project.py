@@ -14,8 +14,8 @@ from ruamel.yaml import YAML
 from econflow.errors import InputError
 from econflow.files import atomic
 
-COPIED = (".dvcignore", ".gitignore", "data/examples", "pipelines", "stages")
-STUDY_FOLDERS = ("stages/games", "stages/markov", "stages/sponsored", "stages/deposits/thesis")
+COPIED = (".dvcignore", ".gitignore", "data/examples", "own", "pipelines", "stages")
+STUDY_FOLDERS = ("own/games", "stages/games", "stages/markov", "stages/sponsored", "stages/deposits/thesis")
 WITHOUT_STUDIES = ("deposits", "daily", "index")  # sections of params.yaml, and first words of stages
 LIBRARY, PIN = "src/econflow/", "requirements.txt"
 

@@ -7,6 +7,7 @@ from econflow.deposits.backtesting import evaluate
 from econflow.deposits.models import failed_stores, models_to_compare
 from econflow.deposits.panel_file import load_features, load_panel
 from econflow.deposits.reports.backtest_files import write_backtest
+from econflow.deposits.reports.tables import write_csv
 from econflow.deposits.storage import load_model
 from econflow.files import staged
 from stages.deposits.dataset import Dataset, run
@@ -24,7 +25,8 @@ def stage(dataset: Dataset) -> None:
     with staged(dataset.folder / "backtest") as folder, staged(Path("metrics/deposits")) as metrics:
         write_backtest(result, folder)
         shutil.copy(folder / "metrics.json", metrics / f"{dataset.name}.json")
-        shutil.copy(folder / "weeks.csv", metrics / f"{dataset.name}-weeks.csv")
+        weeks = result.weeks[["week", models[0].name]].set_axis(["week", "mean_rmse"], axis=1)
+        write_csv(weeks, metrics / f"{dataset.name}-weeks.csv")
 
 
 run(stage)

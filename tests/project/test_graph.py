@@ -6,6 +6,10 @@ import sys
 
 import pytest
 
+from econflow.errors import InputError
+from econflow.params import load_params
+from econflow.settings import Settings
+
 FLOW = (sys.executable, "-m", "pipelines.research")
 
 
@@ -77,3 +81,9 @@ def test_init_overwrites_nothing_and_has_every_area(econflow, shell, tmp_path):
     stages = {name.partition("-")[0] for name in shell(folder, "dvc", "stage", "list", "--name-only").split()}
     assert stages == {"deposits", "thesis", "games", "markov", "sponsored", "index"}
     assert "analytics = false" in (folder / ".dvc/config").read_text()
+
+
+def test_code_that_dvc_would_not_watch_is_refused(tmp_path):
+    (path := tmp_path / "params.yaml").write_text("deposits: {model: 'mine.py:Model'}")
+    with pytest.raises(InputError, match="Move it to own/deposits"):
+        load_params("deposits", Settings, path)
