@@ -49,11 +49,14 @@ def compare(name, panel):
         store_rmse(panel, each[-TEST_DAYS:])[scored].mean()
         for each in (ours.expected, blind.expected, theirs)
     )
+    # NN5 holds some series twice, which makes them trivial to nowcast.
+    single = scored[(np.corrcoef(panel.amount.T)[scored] > 0.999).sum(axis=1) == 1]
     actual = panel.amount[-TEST_DAYS:]
     coverage = ((ours.lower[-TEST_DAYS:] <= actual) & (actual <= ours.upper[-TEST_DAYS:]))[actual != 0].mean()
     return {
         "Panel": name,
         "pooled": f"{error:.4g}",
+        "Stores without a twin": f"{store_rmse(panel, ours.expected[-TEST_DAYS:])[single].mean():.4g}",
         "Target": f"{TARGETS[name]}, {verdict(error <= TARGETS[name])}",
         "Without same-day data": f"{blind_error:.4g}",
         "mlforecast": f"{their_error:.4g}",
