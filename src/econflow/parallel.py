@@ -2,6 +2,7 @@
 
 import os
 import threading
+import warnings
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import TypeVar
@@ -26,7 +27,9 @@ def parallel_map(work: Callable[[Job], Result], jobs: Sequence[Job], description
     """
     if getattr(_this_thread, "in_job", False):
         return [work(job) for job in jobs]
-    with _back_end():
+    with _back_end(), warnings.catch_warnings():
+        # joblib replaces a worker that has grown, as one does by importing torch. No job is lost.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
         workers = Parallel(n_jobs=-1 if len(jobs) > 1 else 1, return_as="generator")
         results = workers(delayed(_on_one_thread)(work, job) for job in jobs)
         return list(track(results, description, total=len(jobs)))
