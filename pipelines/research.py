@@ -12,24 +12,30 @@ from pipelines import graph
 from pipelines.scheduling import schedule_arguments, serve
 
 _cores = threading.Semaphore(cpu_count())
+_stopping = threading.Event()
 
 
 @task(task_run_name="{name}", cache_policy=NO_CACHE)
 def stage(name: str) -> bool:
     with _cores:
-        return graph.reproduce(name)
+        return not _stopping.is_set() and graph.reproduce(name)
 
 
 @flow(name="research")
 def research() -> list[str]:
     """Returns the stages that ran."""
+    _stopping.clear()
     plan = graph.stages_to_run()
     futures: dict[str, PrefectFuture[bool]] = {}
     with graph.lock_in_order(list(plan)):
         for name, upstream in plan.items():
             earlier = [futures[other] for other in upstream]
             futures[name] = stage.submit(name, wait_for=earlier, return_state=False)
-        wait(list(futures.values()))
+        try:
+            wait(list(futures.values()))
+        except BaseException:  # such as Ctrl-C, after which no further stage may start
+            _stopping.set()
+            raise
     # Asking for the results is what fails the flow when a stage has failed.
     return [name for name, future in futures.items() if future.result()]
 

@@ -38,6 +38,25 @@ def on_cluster(address: str) -> Iterator[None]:
             yield
 
 
+def packed(call: Callable[[], Any]) -> Callable[[], Any]:
+    """The call as bytes that only the worker unpacks.
+
+    If the scheduler failed to, joblib would wait for ever.
+    """
+    import cloudpickle
+
+    payload = cloudpickle.dumps(call)
+
+    def unpack_and_call() -> Any:
+        try:
+            unpacked = cloudpickle.loads(payload)
+        except ImportError as error:
+            raise InputError(f"A Dask worker lacks code for this job: {error}. Install it there.") from None
+        return unpacked()
+
+    return unpack_and_call
+
+
 def _refuse_unfit(client: Any, address: str) -> None:
     try:
         client.wait_for_workers(1, timeout=WAIT_SECONDS)
@@ -45,10 +64,11 @@ def _refuse_unfit(client: Any, address: str) -> None:
         raise InputError(f"The Dask cluster at {address} has no workers. Start some.") from None
     code_hash = _code_hasher()
     own = code_hash()
-    for worker, theirs in client.run(code_hash).items():
+    found = {f"worker {name}": theirs for name, theirs in client.run(code_hash).items()}
+    for process, theirs in (found | {"scheduler": client.run_on_scheduler(code_hash)}).items():
         if theirs != own:
             problem = "another version of econflow" if theirs else "no econflow"
-            raise InputError(f"The Dask worker {worker} has {problem}. Install this one on every worker.")
+            raise InputError(f"The Dask {process} has {problem}. Install this one on the whole cluster.")
 
 
 def _code_hasher() -> Callable[[], str]:

@@ -4,7 +4,7 @@ import os
 import threading
 import warnings
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from typing import TypeVar
 
 from joblib import Parallel, delayed
@@ -27,20 +27,21 @@ def parallel_map(work: Callable[[Job], Result], jobs: Sequence[Job], description
     """
     if getattr(_this_thread, "in_job", False):
         return [work(job) for job in jobs]
-    with _back_end(), warnings.catch_warnings():
+    calls = [partial(_on_one_thread, work, job) for job in jobs]
+    if address := os.environ.get("DASK_SCHEDULER_ADDRESS"):
+        from econflow.cluster import on_cluster, packed
+
+        with on_cluster(address):
+            return _results([packed(call) for call in calls], description)
+    return _results(calls, description)
+
+
+def _results(calls: Sequence[Callable[[], Result]], description: str) -> list[Result]:
+    with warnings.catch_warnings():
         # joblib replaces a worker that has grown, as one does by importing torch. No job is lost.
         warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-        workers = Parallel(n_jobs=-1 if len(jobs) > 1 else 1, return_as="generator")
-        results = workers(delayed(_on_one_thread)(work, job) for job in jobs)
-        return list(track(results, description, total=len(jobs)))
-
-
-def _back_end() -> AbstractContextManager[object]:
-    if not (address := os.environ.get("DASK_SCHEDULER_ADDRESS")):
-        return nullcontext()
-    from econflow.cluster import on_cluster
-
-    return on_cluster(address)
+        workers = Parallel(n_jobs=-1 if len(calls) > 1 else 1, return_as="generator")
+        return list(track(workers(delayed(call)() for call in calls), description, total=len(calls)))
 
 
 def _on_one_thread(work: Callable[[Job], Result], job: Job) -> Result:

@@ -7,6 +7,7 @@ from typing import Any
 from econflow.errors import plain_errors
 from econflow.files import write_metrics, write_text
 from econflow.games.explanation import Explanation, explain
+from econflow.games.game import Game
 from econflow.games.opponents import expand_groups, load_opponent
 from econflow.games.reports import answers_page
 from econflow.games.solving import solve
@@ -17,16 +18,16 @@ from stages.games.params import GamesParams
 METRICS = ("best_answer", "self_play", "exploitability", "exact")
 
 
-def answer(params: GamesParams, name: str) -> tuple[str, dict[str, Any], Explanation]:
-    game, seed = params.game, params.solve.seed
-    opponent = load_opponent(name, game, params.solve.max_states)
+def answer(game: Game, max_states: int, seed: int, name: str) -> tuple[str, dict[str, Any], Explanation]:
+    opponent = load_opponent(name, game, max_states)
     solution = solve(opponent, game, seed)
     return name, solution.summary(), explain(solution.answer, opponent.player, game, seed)
 
 
 def main() -> None:
     params = load_params("games", GamesParams)
-    answers = parallel_map(partial(answer, params), expand_groups(params.solve.opponents), "Solving")
+    work = partial(answer, params.game, params.solve.max_states, params.solve.seed)
+    answers = parallel_map(work, expand_groups(params.solve.opponents), "Solving")
     metrics = {name: {key: summary[key] for key in METRICS} for name, summary, _ in answers}
     write_metrics(Path("metrics/games/exploitability.json"), metrics)
     write_text(Path("reports/games-answers.html"), answers_page(answers, params.game))

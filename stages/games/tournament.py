@@ -5,14 +5,16 @@ from pathlib import Path
 from econflow.errors import plain_errors
 from econflow.files import write_metrics, write_text
 from econflow.games.reports import csv_text, tournament_metrics, tournament_page, tournament_tables
-from econflow.games.tournament import run_tournament
+from econflow.games.tournament import TournamentSettings, run_tournament
 from econflow.params import load_params
 from stages.games.params import GamesParams
 
 
 def main() -> None:
     params = load_params("games", GamesParams)
-    result = run_tournament(params.tournament.entries, params.game, params.tournament)
+    # A cluster has the library's classes, but not those of the stages.
+    settings = TournamentSettings(**params.tournament.model_dump(exclude={"entries"}))
+    result = run_tournament(params.tournament.entries, params.game, settings)
     for name, rows in tournament_tables(result).items():
         write_text(Path("data/derived/games/tournament") / name, csv_text(rows))
     write_metrics(Path("metrics/games/tournament.json"), tournament_metrics(result))

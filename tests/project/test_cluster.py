@@ -1,5 +1,6 @@
 """Parallel work on a real Dask scheduler with worker processes."""
 
+import importlib
 import os
 import signal
 import sys
@@ -35,7 +36,7 @@ def cluster(running, free_port, monkeypatch):
 
 
 def test_two_workers_give_the_results_of_one_core_and_survive_the_loss_of_one(
-    cluster, econflow, chain, tmp_path
+    cluster, econflow, chain, tmp_path, monkeypatch
 ):
     chain(stores=6, days=90).to_csv(tmp_path / "ledger.csv", index=False)
 
@@ -60,6 +61,11 @@ def test_two_workers_give_the_results_of_one_core_and_survive_the_loss_of_one(
         assert squares == tuple(number**2 for number in range(20))
         assert os.getpid() not in processes
     assert (tmp_path / "killed").exists()
+
+    (tmp_path / "only_here.py").write_text("def same(number):\n    return number\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(InputError, match="No module named 'only_here'"):
+        parallel_map(importlib.import_module("only_here").same, [1, 2], "")
 
 
 def test_a_worker_without_the_package_is_named(cluster, tmp_path):
