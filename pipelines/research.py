@@ -30,7 +30,7 @@ def research() -> list[str]:
     with graph.lock_in_order(list(plan)):
         for name, upstream in plan.items():
             earlier = [futures[other] for other in upstream]
-            futures[name] = stage.submit(name, wait_for=earlier, return_state=False)
+            futures[name] = stage.submit(name, wait_for=earlier)  # type: ignore[call-overload]
         try:
             wait(list(futures.values()))
         except BaseException:  # such as Ctrl-C, after which no further stage may start

@@ -52,7 +52,9 @@ def packed(call: Callable[[], Any]) -> Callable[[], Any]:
             unpacked = cloudpickle.loads(payload)
         except ImportError as error:
             raise InputError(f"A Dask worker lacks code for this job: {error}. Install it there.") from None
-        return unpacked()
+        # Or a library's own joblib calls, such as a forest's, would wait for the worker that they occupy.
+        with parallel_config(backend="sequential"):
+            return unpacked()
 
     return unpack_and_call
 

@@ -39,10 +39,19 @@ def test_two_workers_give_the_results_of_one_core_and_survive_the_loss_of_one(
     cluster, econflow, chain, tmp_path, monkeypatch
 ):
     chain(stores=6, days=90).to_csv(tmp_path / "ledger.csv", index=False)
+    (tmp_path / "forest.yaml").write_text("deposits: {model: forest, settings: {forest: {trees: 10}}}")
 
     def backtest(name, **environment):
-        options = ("--model", "tree", "--no-baselines", "--out", name)
-        econflow("deposits", "backtest", "ledger.csv", *options, cwd=tmp_path, env=os.environ | environment)
+        options = ("--settings", "forest.yaml", "--no-baselines", "--out", name)
+        econflow(
+            "deposits",
+            "backtest",
+            "ledger.csv",
+            *options,
+            cwd=tmp_path,
+            env=os.environ | environment,
+            timeout=300,
+        )
         return (tmp_path / name / "predictions.parquet").read_bytes()
 
     alone = backtest("one", LOKY_MAX_CPU_COUNT="1")
