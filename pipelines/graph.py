@@ -1,5 +1,7 @@
 """The graph in dvc.yaml. This is the only module that uses DVC's internal API."""
 
+import shutil
+import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -57,6 +59,18 @@ def lock_in_order(plan: list[str]) -> Iterator[None]:
 
 
 def track(path: Path) -> None:
-    """`dvc add`, leaving the files themselves untouched."""
+    """`dvc add` for a folder that only grows, leaving the files themselves untouched.
+
+    DVC lists the whole folder anew each time. The last list leaves its cache unless a commit needs it.
+    """
+    pointer = path.with_name(f"{path.name}.dvc")
     with _repository() as repository:
-        repository.add(str(path), relink=False)
+        before = load_yaml(pointer)["outs"][0].get("md5") if pointer.exists() else None
+        (stage,) = repository.add(str(path), relink=False)
+        if before not in (None, stage.outs[0].hash_info.value) and _is_in_no_commit(before, pointer):
+            repository.cache.local.delete(before)
+
+
+def _is_in_no_commit(text: str, path: Path) -> bool:
+    command = ["git", "log", "--all", "--format=%h", "-1", f"-S{text}", "--", str(path)]
+    return bool(shutil.which("git")) and not subprocess.run(command, capture_output=True).stdout

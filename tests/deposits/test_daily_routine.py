@@ -1,13 +1,18 @@
 import datetime
 
+import numpy as np
 import pandas as pd
+import pytest
 
 from econflow.deposits.daily.archive import Archive
 from econflow.deposits.daily.backup import Backup
 from econflow.deposits.daily.intake import Intake, take_exports
 from econflow.deposits.daily.record import Setup
 from econflow.deposits.daily.routine import Routine
+from econflow.deposits.reading import ledgers
 from econflow.deposits.settings import CheckSettings, DatasetSettings, PooledSettings
+
+LAST = datetime.date(2023, 10, 3)
 
 
 def test_a_steady_theft_does_not_become_normal_through_a_refit(chain, tmp_path):
@@ -24,3 +29,56 @@ def test_a_steady_theft_does_not_become_normal_through_a_refit(chain, tmp_path):
     row = pd.read_csv(routine.archive.place(records[-1]) / "checks.csv").set_index("store").loc["S01"]
     assert row["flag"] == "too low"
     assert row["actual"] < 0.65 * row["expected"]
+
+
+def read(folder, **options):
+    backup, dataset = Backup(folder / "backup"), DatasetSettings(path=folder / "exports")
+    return Intake.read(backup, take_exports(backup, dataset.path, LAST), dataset, **options)
+
+
+@pytest.fixture
+def exports(chain, tmp_path):
+    (folder := tmp_path / "exports").mkdir()
+    for day, rows in chain(stores=4, days=30, sundays=True).groupby("date"):
+        rows.to_csv(folder / f"{day.date()}.csv", index=False)
+    return folder
+
+
+def test_only_what_has_changed_is_parsed_again(exports, tmp_path, monkeypatch):
+    parsed, read_ledger = [], ledgers.read_ledger
+    monkeypatch.setattr(ledgers, "read_ledger", lambda *given: parsed.append(given) or read_ledger(*given))
+
+    def parsed_after(change):
+        change()
+        parsed.clear()
+        panel, count = read(tmp_path).unconverted, len(parsed)
+        fresh = read(tmp_path, afresh=True).unconverted
+        assert np.array_equal(panel.amount, fresh.amount, equal_nan=True)
+        assert panel.stores.equals(fresh.stores)
+        return count
+
+    file, memory = exports / f"{LAST}.csv", tmp_path / ".backup-cache/ledgers"
+    assert parsed_after(lambda: None) == 30
+    assert parsed_after(lambda: None) == 0
+    assert parsed_after(lambda: file.write_text(file.read_text().replace("S01", "S07"))) == 1
+    assert parsed_after(lambda: (exports / "reading.yaml").write_text("- where: store=S02\n")) == 30
+    assert parsed_after(lambda: memory.write_bytes(memory.read_bytes()[:-9] + bytes(9))) == 30
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "doubt"),
+    [
+        ("calendar", "store,date,closed\nS99,2023-09-20,yes\n", "The calendar names the store 'S99'"),
+        ("calendar", "country,date,closed\nFR,2023-09-20,yes\n", "a file stores.csv"),
+        ("decisions", "store,date,decision\nS99,2023-09-20,explained\n", "name the store 'S99'"),
+        ("decisions", "store,date,decision\nS01,2023-09-20,explaned\n", "decisions.csv, line 2"),
+    ],
+)
+def test_a_slip_in_a_plan_or_a_decision_is_announced_and_stops_nothing(exports, tmp_path, name, text, doubt):
+    (exports / f"{name}.csv").write_text(text)
+    intake = read(tmp_path)
+    setup = Setup(dataset=intake.dataset, pooled=PooledSettings(), check=CheckSettings(model="mean"))
+    routine = Routine("shop", setup, Archive(tmp_path / "archive"), intake.backup)
+    record = routine.publish(LAST, intake, intake.panel(), routine.model_for(LAST, intake, intake.panel(), 9))
+    assert sum(record.summary["status"].values()) == 4
+    assert doubt in " ".join(record.doubts)

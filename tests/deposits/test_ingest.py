@@ -177,6 +177,27 @@ def test_the_ledgers_last_year_tells_a_closure_from_a_lost_export(chain):
 
 
 @pytest.mark.parametrize(
+    ("country", "shut", "day", "is_lost"),
+    [
+        ("DE", ["2023-10-03"], "2024-10-01", True),  # a date's holiday excuses no weekday
+        ("DE", ["2023-10-03"], "2024-10-08", True),
+        ("", ["2023-10-03"], "2024-10-01", True),
+        ("", ["2023-10-03"], "2024-10-03", False),
+        ("", ["2024-04-01"], "2025-04-01", True),  # nor Easter Monday a date
+        ("", ["2024-04-01"], "2025-04-21", False),
+        ("SE", ["2024-06-21"], "2025-06-20", False),  # Midsummer Eve
+        ("SE", ["2024-06-21"], "2025-06-27", True),
+        ("", ["2023-11-23", "2024-11-28"], "2025-11-27", False),  # the fourth Thursday
+        ("", pd.date_range("2023-11-06", "2023-11-26"), "2024-11-14", True),  # a gap in the ledger
+    ],
+)
+def test_a_closure_recurs_by_its_own_rule_only(chain, country, shut, day, is_lost):
+    ledger = chain(stores=3, days=830, sundays=True)
+    ledger = ledger[~ledger["date"].isin(pd.to_datetime([*shut, day]))]
+    assert (day in deposits.ingest(ledger, country=country).summary.lost_days) == is_lost
+
+
+@pytest.mark.parametrize(
     ("country", "name", "code"),
     [
         ("CH", "Zurich", "ZH"),

@@ -133,11 +133,9 @@ class Inputs:
         return rules_of(self.files, **self._options()).general
 
     def decisions(self, given: Path | None) -> "pd.DataFrame | None":
-        from econflow.deposits.reading.side_tables import read_decisions
-        from econflow.deposits.reading.sources import side_table
+        from econflow.deposits.ingesting.inputs import given_decisions, rules_of
 
-        files = given or side_table(self.files, "decisions")
-        return read_decisions(files, self.settings()) if files else None
+        return given_decisions(given, self.files, rules_of(self.files, **self._options()))
 
     def _options(self) -> dict[str, Any]:
         given = {name: value for name, value in vars(self).items() if value and name != "files"}

@@ -42,33 +42,43 @@ def decisions_in(table: pd.DataFrame | None) -> list[Decision]:
     )
 
 
-def checked(decisions: list[Decision], panel: Panel, names: set[str], last_day: int) -> list[Decision]:
-    """With each customer named as its findings are. `names` are those that earlier checks have known."""
-    stores, customers = (
-        {*panel.stores.index, *panel.stores["replaces"], *names},
-        set(panel.stores["customer"]),
-    )
-    known = []
+def checked(decisions: list[Decision], panel: Panel, names: set[str]) -> list[Decision]:
+    valid, problems = sifted(decisions, panel, names)
+    if problems:
+        raise InputError(problems[0])
+    return valid
+
+
+def sifted(decisions: list[Decision], panel: Panel, names: set[str]) -> tuple[list[Decision], list[str]]:
+    """The valid ones, with each customer named as its findings are, and what is wrong with the others.
+
+    `names` are the stores that earlier checks have known.
+    """
+    stores = {*panel.stores.index, *panel.stores["replaces"], *names}
+    customers = set(panel.stores["customer"])
+    first_day, last_day = day_number(panel.days[0]), day_number(panel.days[-1])
+    valid, problems = [], []
     for each in decisions:
-        if each.decision == EXPLAINED and each.last > max(last_day, each.first) + LONGEST_EXPLANATION:
-            raise InputError(
-                f"The explanation for '{each.store}' runs until {date_of(each.last).date()}, "
-                f"and no deposit would be checked until then. It may reach {LONGEST_EXPLANATION} days ahead. "
-                "For a change that lasts, decide `new level`; for a store that has closed, list it as closed."
-            )
         if each.store not in stores and each.store in customers:
             each = each._replace(store=f"(customer {each.store})")
         if each.store not in stores:  # as after a spreadsheet has dropped its leading zeros
             alike = [name for name in stores if name.isdigit() and name.lstrip("0") == each.store]
             each = each._replace(store=alike[0]) if len(alike) == 1 else each
-        is_in_ledger = each.last >= day_number(panel.days[0]) and each.first <= last_day
-        if each.store not in stores and not each.store.startswith("(") and is_in_ledger:
-            raise InputError(
+        is_in_ledger = each.last >= first_day and each.first <= last_day
+        if each.decision == EXPLAINED and each.last > max(last_day, each.first) + LONGEST_EXPLANATION:
+            problems.append(
+                f"The explanation for '{each.store}' runs until {date_of(each.last).date()}, "
+                f"and no deposit would be checked until then. It may reach {LONGEST_EXPLANATION} days ahead. "
+                "For a change that lasts, decide `new level`; for a store that has closed, list it as closed."
+            )
+        elif each.store not in stores and not each.store.startswith("(") and is_in_ledger:
+            problems.append(
                 f"The decisions name the store '{each.store}', "
                 "which the ledger does not have. Correct its id."
             )
-        known.append(each)
-    return known
+        else:
+            valid.append(each)
+    return valid, problems
 
 
 def accepts(decision: Decision, case: Case) -> bool:

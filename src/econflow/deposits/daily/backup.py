@@ -4,7 +4,7 @@ DVC tracks it as a whole. A file is kept under its SHA-256, whole or as its diff
 """
 
 import hashlib
-import tempfile
+import shutil
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -33,7 +33,7 @@ class Backup:
 
     @property
     def cache(self) -> Path:
-        """Whole copies of the latest files that are kept as differences. It can be deleted."""
+        """What spares a run work, such as whole copies of the latest differences. It can be deleted."""
         return self.folder.with_name(f".{self.folder.name}-cache")
 
     def keep(self, content: bytes, like: str | None = None) -> str:
@@ -77,15 +77,18 @@ class Backup:
 
     @contextmanager
     def laid_out(self, files: dict[str, str]) -> Iterator[Path]:
-        """A temporary folder with the kept files under their own names."""
-        self.folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=self.folder, prefix=".partial-") as scratch:
+        """A temporary folder with the kept files under their own names. Its path is the same in each run."""
+        shutil.rmtree(scratch := self.folder / ".partial-exports", ignore_errors=True)
+        scratch.mkdir(parents=True)
+        try:
             for name, kept in files.items():
-                if not (path := Path(scratch, name)).resolve().is_relative_to(Path(scratch).resolve()):
+                if not (path := scratch / name).resolve().is_relative_to(scratch.resolve()):
                     raise InputError(f"A record names the file {name}, which is outside the exports' folder.")
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.hardlink_to(self.file(kept))
-            yield Path(scratch)
+            yield scratch
+        finally:
+            shutil.rmtree(scratch)
 
     def add_records(self, paths: dict[str, Path]) -> None:
         for name, published in paths.items():

@@ -2,6 +2,7 @@
 
 import datetime
 import json
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,16 +13,17 @@ import pandas as pd
 
 from econflow.deposits.currency import currencies_in, without_unconvertible
 from econflow.deposits.daily.backup import Backup
+from econflow.deposits.daily.memory_file import remembering
 from econflow.deposits.daily.record import Inputs, digest
 from econflow.deposits.ingesting.absences import reaching
 from econflow.deposits.ingesting.exports import ingest_exports
-from econflow.deposits.ingesting.inputs import refuse_unseen_rules
+from econflow.deposits.ingesting.inputs import given_decisions, refuse_unseen_rules, reporting_currency
 from econflow.deposits.ingesting.remedies import as_settings, naming_settings
 from econflow.deposits.panel import Panel
 from econflow.deposits.reading.names import currency_code
 from econflow.deposits.reading.rules import Rules
-from econflow.deposits.reading.side_tables import read_decisions, read_rates
-from econflow.deposits.reading.sources import files_in, side_table
+from econflow.deposits.reading.side_tables import read_rates
+from econflow.deposits.reading.sources import files_in, refuse_large, side_table
 from econflow.deposits.settings import DatasetSettings
 from econflow.errors import InputError
 
@@ -39,6 +41,8 @@ def take_exports(
         raise InputError(f"There is no file or folder {path}. Correct the dataset's path in params.yaml.")
     refuse_unseen_rules(path)
     folder, files = (path, files_in(path)) if path.is_dir() else (path.parent, [path])
+    for file in files:
+        refuse_large(str(file), file.stat().st_size)
     before = _exports(backup, last) if last else {}
     names = {file.relative_to(folder).as_posix(): file for file in files}
     exports = {name: backup.keep(file.read_bytes(), before.get(name)) for name, file in names.items()}
@@ -62,9 +66,11 @@ class Intake:
     decisions: pd.DataFrame | None
     remarks: list[str]
     quarantine: pd.DataFrame
+    left_out: list[str]  # why plans or decisions were not taken in
 
     @classmethod
-    def read(cls, backup: Backup, inputs: Inputs, dataset: DatasetSettings) -> Self:
+    def read(cls, backup: Backup, inputs: Inputs, dataset: DatasetSettings, afresh: bool = False) -> Self:
+        """Unless `afresh`, an export that is as it was in the last run is not parsed again."""
         settings = dataset.model_copy(
             update={"complete_through": inputs.complete_through, "quarantine": True}
         )
@@ -74,19 +80,24 @@ class Intake:
                 return text.replace(str(folder / "_")[:-1], "")
 
             try:
-                ingested = ingest_exports(folder, rules := Rules.of(folder, settings))
-                rates, decisions = side_table(folder, "rates"), side_table(folder, "decisions")
+                rules, rates = Rules.of(folder, settings), side_table(folder, "rates")
+                with nullcontext() if afresh else remembering(backup.cache / "ledgers", rules) as memory:
+                    ingested = ingest_exports(folder, rules, memory=memory)
                 own_rates = read_rates(rates, rules.general) if rates else None
-                decided = read_decisions(decisions, rules.general) if decisions else None
             except InputError as error:
                 raise InputError(plain(str(error))) from None
+            decided, left_out = None, [*ingested.summary.unplaced_plans]
+            try:
+                decided = given_decisions(None, folder, rules)
+            except InputError as error:  # its cases just stay open
+                left_out.append(f"No decision was taken in. {' '.join(str(error).split())}")
         panel = replace(ingested.panel, sources=tuple(map(plain, ingested.panel.sources)))
-        remarks = [
-            as_settings(plain(each))
-            for each in (*ingested.summary.column_choices(), *ingested.summary.remarks())
-        ]
+        remarks, left_out = (
+            [as_settings(plain(each)) for each in lines]
+            for lines in ((*ingested.summary.column_choices(), *ingested.summary.remarks()), left_out)
+        )
         quarantine = ingested.quarantine.assign(file=[*map(plain, ingested.quarantine["file"])])
-        return cls(backup, inputs, dataset, panel, own_rates, decided, remarks, quarantine)
+        return cls(backup, inputs, dataset, panel, own_rates, decided, remarks, quarantine, left_out)
 
     @property
     def currencies(self) -> list[str]:
@@ -127,6 +138,7 @@ class Intake:
                 f"No rate for {name} is known. Add it to rates.csv beside the exports."
                 for name in self.without_rates(day)
             ),
+            *self.left_out[:DOUBTS_LISTED],
         ]
 
     def day_hash(self, day: datetime.date, version: int) -> str:
@@ -158,7 +170,5 @@ class Intake:
         # From the kept copy, as a later rebuild reads it.
         fetched = read_rates(self.backup.file(self.inputs.rates)) if self.inputs.rates else None
         rates = [each for each in (fetched, self.own_rates) if each is not None]
-        if (currency := currency_code(self.dataset.report_in or "")) is None:
-            raise InputError(f"'{self.dataset.report_in}' is no known currency. Give report_in an ISO code.")
         with naming_settings():
-            return without_unconvertible(self.unconverted, currency, *rates)
+            return without_unconvertible(self.unconverted, reporting_currency(self.dataset.report_in), *rates)

@@ -14,15 +14,15 @@ import pandas as pd
 from econflow.deposits.checking.book import FILE, Book
 from econflow.deposits.checking.cases import NEVER, SHARED
 from econflow.deposits.checking.day import day_number
-from econflow.deposits.checking.decisions import EXPLAINED, Decisions, checked, decisions_in
+from econflow.deposits.checking.decisions import EXPLAINED, Decisions, decisions_in, sifted
 from econflow.deposits.checking.result import Check
 from econflow.deposits.daily.archive import RECORD, Archive
 from econflow.deposits.daily.backup import Backup, file_hash
 from econflow.deposits.daily.earlier_flags import published_cases
-from econflow.deposits.daily.intake import Intake
+from econflow.deposits.daily.intake import DOUBTS_LISTED, Intake
 from econflow.deposits.daily.record import VERSION, Inputs, Record, Setup, digest
 from econflow.deposits.ingesting.absences import reaching
-from econflow.deposits.jobs.check import LONGEST_WAIT, check_with_book, train
+from econflow.deposits.jobs.check import LONGEST_WAIT, check_with_book, trained, unfitted_model
 from econflow.deposits.panel import Panel
 from econflow.deposits.reports.check_files import CHECKS, check_summary, write_check
 from econflow.deposits.settings import CheckedDays
@@ -89,13 +89,10 @@ class Routine:
         if usable:
             return max(usable, key=lambda record: record.calibrated_through).model_hash
         before = reaching(panel, pd.Timestamp(day)).between(0, max(0, panel.position(day)))
-        checker = train(
-            before,
-            decisions=intake.decisions,
-            pooled=self.setup.pooled,
-            model_settings=self.setup.model_settings,
-            **dict(self.setup.check),
-        )
+        book, setup = self.backup.book(self._book_to_go_on_from()), self.setup
+        _take_in_decisions(book, intake, panel, day)
+        model = unfitted_model(setup.check.model, None, setup.model_settings, setup.pooled)
+        checker = trained(model, before, book.decisions, setup.check)
         with tempfile.TemporaryDirectory() as scratch:
             checker.save(path := Path(scratch, "model.zip"))
             return self.backup.keep(path.read_bytes())
@@ -127,7 +124,7 @@ class Routine:
     def publish(self, day: datetime.date, intake: Intake, panel: Panel, model: str) -> Record:
         earlier, book = self.latest().get(day), self._book_to_go_on_from()
         with self.archive.draft() as draft:
-            result = self._write(draft, day, intake, panel, model, book, self.setup)
+            result, problems = self._write(draft, day, intake, panel, model, book, self.setup)
             short = result.flags.query(f"flag == '{SHARED}' and actual < {SHORT_EXPORT} * expected")
             record = Record(
                 econflow=version("econflow"),
@@ -146,7 +143,7 @@ class Routine:
                 book_before=book,
                 book=self.backup.keep_book(result.book, book),
                 currency_hash=_currency_hash(panel),
-                doubts=intake.doubts(day),
+                doubts=intake.doubts(day) + problems[:DOUBTS_LISTED],
                 without_rates=intake.without_rates(day),
                 outputs=_hashes(draft),
             )
@@ -157,7 +154,8 @@ class Routine:
     def refuse_short_exports(self, intake: Intake) -> None:
         """Fail as long as a missing or cut export is neither delivered nor explained."""
         book = self.backup.book(newest.book if (newest := self.newest) else None)
-        decisions = Decisions([*book.decisions, *decisions_in(intake.decisions)])
+        _take_in_decisions(book, intake, intake.panel(), intake.inputs.complete_through)
+        decisions = Decisions(book.decisions)
 
         def is_settled(group: str, day: int) -> bool:
             decision = decisions.on(group, day)
@@ -186,7 +184,7 @@ class Routine:
         if not matches:
             raise InputError(f"No result '{name}' is on record. Name a published day, as in 2024-03-01-r1.")
         record = matches[-1]
-        intake = Intake.read(self.backup, record.inputs, record.setup.dataset)
+        intake = Intake.read(self.backup, record.inputs, record.setup.dataset, afresh=True)
         with staged(folder) as draft:
             self._write(
                 draft, record.day, intake, intake.panel(), record.model_hash, record.book_before, record.setup
@@ -209,18 +207,25 @@ class Routine:
         model: str,
         book_before: str | None,
         setup: Setup,
-    ) -> Check:
+    ) -> tuple[Check, list[str]]:
+        """With what is wrong with the decisions that were left out."""
         book = self.backup.book(book_before)
-        if intake.decisions is not None:
-            given = checked(decisions_in(intake.decisions), panel, {*book.stores}, day_number(panel.days[-1]))
-            # With the day and not the clock, so that the same inputs give the same book.
-            book.take_in(FILE, given, who=FILE, when=f"before the check of {day}")
+        problems = _take_in_decisions(book, intake, panel, day)
         checker = load_model(
             self.backup.file(model), setup.check.model if is_own(setup.check.model) else None
         )
         result = check_with_book(checker, panel, CheckedDays(day=day), book, setup.check)
         write_check(result, folder, title=self.name)
-        return result
+        return result, problems
+
+
+def _take_in_decisions(book: Book, intake: Intake, panel: Panel, day: datetime.date) -> list[str]:
+    if intake.decisions is None:
+        return []
+    valid, problems = sifted(decisions_in(intake.decisions), panel, {*book.stores})
+    # With the day and not the clock, so that the same inputs give the same book.
+    book.take_in(FILE, valid, who=FILE, when=f"before the check of {day}")
+    return problems
 
 
 def _order(record: Record) -> tuple[datetime.date, int]:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
@@ -52,6 +52,7 @@ class Summary:
     quarantined_shares: tuple[float, float]  # of the rows that are bad, and of the readable money
     has_countries: bool
     days_between_deposits: int  # of a typical store
+    unplaced_plans: list[str] = field(default_factory=list)  # why entries of the calendar were left out
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -124,7 +125,7 @@ class Summary:
                 f"No regional holidays are known for: {_some(self.unknown_regions)}. "
                 "Check the countries and regions."
             )
-        return lines
+        return lines + self.unplaced_plans
 
 
 def summarise(panel: Panel, merged: Merged, ledgers: list[Ledger]) -> tuple[Summary, Array]:

@@ -10,7 +10,7 @@ from econflow.deposits.ingesting.absences import settle_absences
 from econflow.deposits.ingesting.accounting import Summary, summarise
 from econflow.deposits.ingesting.assembly import NoCurrencyError, assemble
 from econflow.deposits.ingesting.merging import Merged, merge
-from econflow.deposits.ingesting.plans import with_calendar
+from econflow.deposits.ingesting.plans import with_calendar, without_unplaced
 from econflow.deposits.ingesting.spellings import ask_whose, with_one_spelling
 from econflow.deposits.ingesting.stored import Provenance, as_calendar, as_ledger
 from econflow.deposits.ingesting.strays import without_later_strays
@@ -20,10 +20,11 @@ from econflow.deposits.panel_file import load_panel, panel_table, save_panel, st
 from econflow.deposits.reading.formats import Data, Readable, readables
 from econflow.deposits.reading.ledger import Ledger
 from econflow.deposits.reading.ledgers import read_ledgers
+from econflow.deposits.reading.memory import Memory
 from econflow.deposits.reading.problems import described
 from econflow.deposits.reading.questions import QuestionError
 from econflow.deposits.reading.rules import Rules
-from econflow.deposits.reading.side_tables import is_export, read_calendar, read_stores
+from econflow.deposits.reading.side_tables import is_export, joined_rates, read_calendar, read_stores
 from econflow.deposits.reading.sources import side_table, sources_of
 from econflow.deposits.reading.words import plain
 from econflow.errors import InputError
@@ -58,6 +59,7 @@ def ingest_exports(
     stores: Data | None = None,
     calendar: Data | None = None,
     last_is_open: bool = False,
+    memory: Memory | None = None,
 ) -> Ingested:
     """The panel before currency conversion. A stored panel may stand among the exports.
 
@@ -69,7 +71,7 @@ def ingest_exports(
     sources += [source for file in misnamed for source in sources_of(file, file.parent)]
     stores = [file for file in beside if file not in misnamed] or None if stores is None else stores
     calendar = side_table(data, "calendar") if calendar is None else calendar
-    ledgers, earlier, rates = _read(sources, rules)
+    ledgers, earlier, rates = _read(sources, rules, memory)
     lists = [panel.stores for panel in earlier] + ([] if stores is None else [read_stores(stores, settings)])
     listed = (
         pd.concat(lists).rename(index=settings.same_stores).groupby(level=0).last()
@@ -94,10 +96,14 @@ def ingest_exports(
         ]
         merged = merged.setting_aside(rows.tolist(), "the store has no currency. Give it with --stores")
         panel = assemble(merged, names, listed, settings, complete_through)
+    unplaced: list[str] = []
     for plans in [
         *map(as_calendar, earlier),
         *([] if calendar is None else [read_calendar(calendar, settings)]),
     ]:
+        if settings.quarantine:
+            plans, problems_of_plans = without_unplaced(plans, panel.stores)
+            unplaced += problems_of_plans
         panel = with_calendar(panel, plans)
     _refuse_unknown_facts(settings.facts, panel, ledgers)
     panel = settle_absences(panel)
@@ -111,7 +117,7 @@ def ingest_exports(
         panel, summary = panel.of_stores(is_real), replace(summary, stores=int(is_real.sum()))
     return Ingested(
         panel,
-        summary,
+        replace(summary, unplaced_plans=unplaced),
         pd.concat([set_aside, merged.in_doubt], ignore_index=True),
         replace(Provenance.of(merged.rows, counted), rates=rates),
     )
@@ -123,22 +129,24 @@ def last_complete_day(now: datetime.datetime, day_ends: str | None) -> datetime.
     return (now - start_of_day).date() - datetime.timedelta(days=1)
 
 
-def _read(sources: list[Readable], rules: Rules) -> tuple[list[Ledger], list[Panel], pd.DataFrame | None]:
+def _read(
+    sources: list[Readable], rules: Rules, memory: Memory | None
+) -> tuple[list[Ledger], list[Panel], pd.DataFrame | None]:
     """With the stored panels among the sources, and the user's rates that those have kept."""
     paths = list(map(stored_panel, sources))
     exports = [source for source, path in zip(sources, paths, strict=True) if not path]
-    read, ledgers, panels, rates = iter(read_ledgers(exports, rules, len(sources) == 1)), [], [], []
+    read, ledgers, panels, rates = iter(read_ledgers(exports, rules, len(sources) == 1, memory)), [], [], []
     for source, path in zip(sources, paths, strict=True):
         if path:
             panels.append(load_panel(path))
             kept = Provenance.read(path)
-            rates += [] if kept.rates is None else [kept.rates]
+            rates.append(kept.rates)
         ledgers += (
             [as_ledger(panels[-1], kept.deposits, source.origin, rules.for_table(source.origin))]
             if path
             else next(read)
         )
-    return ledgers, panels, pd.concat(rates).groupby(level=0).last() if rates else None
+    return ledgers, panels, joined_rates(*rates)
 
 
 def _merged(

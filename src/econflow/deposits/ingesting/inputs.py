@@ -19,7 +19,7 @@ from econflow.deposits.panel_file import load_panel, stored_panel
 from econflow.deposits.reading.formats import Data, readables
 from econflow.deposits.reading.names import currency_code
 from econflow.deposits.reading.rules import Rules
-from econflow.deposits.reading.side_tables import read_decisions, read_rates
+from econflow.deposits.reading.side_tables import joined_rates, read_decisions, read_rates
 from econflow.deposits.reading.sources import RULES, side_table
 from econflow.deposits.settings import DatasetSettings, ReadSettings
 from econflow.errors import InputError, did_you_mean
@@ -93,12 +93,9 @@ def ingest(data: Data, **reading: Unpack[Reading]) -> Ingested:
     rules = rules_of(data, **reading)
     ingested = ingest_exports(data, rules, stores, calendar)
     rates = side_table(data, "rates") if rates is None else rates
-    known = [ingested.provenance.rates, None if rates is None else read_rates(rates, rules.general)]
-    tables = [each for each in known if each is not None]
-    provenance = replace(
-        ingested.provenance, rates=pd.concat(tables).groupby(level=0).last() if tables else None
-    )
-    return replace(ingested, panel=converted(ingested.panel, report_in, *known), provenance=provenance)
+    own = joined_rates(ingested.provenance.rates, None if rates is None else read_rates(rates, rules.general))
+    provenance = replace(ingested.provenance, rates=own)
+    return replace(ingested, panel=converted(ingested.panel, report_in, own), provenance=provenance)
 
 
 def rules_of(data: Input, **reading: Unpack[Reading]) -> Rules:
@@ -130,16 +127,24 @@ def convert_dataset(panel: Panel, dataset: DatasetSettings) -> Panel:
 
 @naming_settings()
 def decisions_beside(dataset: DatasetSettings) -> pd.DataFrame | None:
-    files = side_table(dataset.path, "decisions")
-    return read_decisions(files, Rules.of(dataset.path, dataset).general) if files else None
+    return given_decisions(None, dataset.path, Rules.of(dataset.path, dataset))
 
 
-def converted(panel: Panel, report_in: str | None, *rates: pd.DataFrame | None) -> Panel:
-    """Later `rates` override earlier ones, and all of them the bundled."""
-    if report_in and not currency_code(report_in):
-        raise InputError(f"'{report_in}' is no known currency. Give an ISO code to --report-in.")
-    tables = [each for each in rates if each is not None]
-    return convert(panel, currency_code(report_in or ""), *tables)
+def given_decisions(given: Data | None, data: Input, rules: Rules) -> pd.DataFrame | None:
+    """By default, those that lie beside the exports."""
+    given = side_table(data, "decisions") if given is None else given
+    return None if given is None else read_decisions(given, rules.general)
+
+
+def converted(panel: Panel, report_in: str | None, rates: pd.DataFrame | None) -> Panel:
+    """The `rates` override the bundled ones."""
+    return convert(panel, reporting_currency(report_in), *([] if rates is None else [rates]))
+
+
+def reporting_currency(name: str | None) -> str:
+    if (code := currency_code(name or "")) is None:
+        raise InputError(f"'{name}' is no known currency. Give an ISO code to --report-in.")
+    return code
 
 
 def as_panel(data: Input, **reading: Unpack[Reading]) -> Panel:

@@ -33,6 +33,18 @@ def with_calendar(panel: Panel, calendar: pd.DataFrame) -> Panel:
     return replace(panel, closed=closed, facts=facts, plans=calendar[calendar["until"] > panel.days[-1]])
 
 
+def without_unplaced(calendar: pd.DataFrame, stores: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """With what is wrong with the entries that name no known store or place."""
+    problems, left_out = [], []
+    for place, entries in calendar.groupby(["store", "country", "region"]):
+        try:
+            _stores_meant(stores, *place)
+        except InputError as error:
+            problems.append(str(error))
+            left_out += entries.index.tolist()
+    return calendar.drop(left_out), problems
+
+
 def _stores_meant(stores: pd.DataFrame, store: str, country: str, region: str) -> Array:
     if store:
         if store not in stores.index:

@@ -14,15 +14,20 @@ from econflow.deposits.checking.result import Check
 from econflow.deposits.checking.run import Run, first_to_judge
 from econflow.deposits.features import with_features
 from econflow.deposits.ingesting.absences import reaching
-from econflow.deposits.ingesting.inputs import Input, Reading, as_panel, rules_of, with_reading_options
+from econflow.deposits.ingesting.inputs import (
+    Input,
+    Reading,
+    as_panel,
+    given_decisions,
+    rules_of,
+    with_reading_options,
+)
 from econflow.deposits.ingesting.renumbering import new_numbers, with_numbers_joined
 from econflow.deposits.model_choice import MODELS, chosen
 from econflow.deposits.models.base import Model
 from econflow.deposits.models.registry import make_model
 from econflow.deposits.panel import Panel
 from econflow.deposits.reading.formats import Data
-from econflow.deposits.reading.side_tables import read_decisions
-from econflow.deposits.reading.sources import side_table
 from econflow.deposits.settings import CheckedDays, CheckSettings, PooledSettings
 from econflow.deposits.storage.book_file import opened_book, signature
 from econflow.deposits.storage.loading import load_model
@@ -56,15 +61,15 @@ def train(
     rules = CheckSettings.given(
         review_share=review_share, calibration_days=calibration_days, coverage=coverage
     )
-    unfitted = _unfitted(model, settings, model_settings, pooled)
-    panel = with_features(with_numbers_joined(as_panel(data, **reading)))
-    decided = Decisions(
-        checked(_given(decisions, data, reading), panel, set(), day_number(panel.days[-1])),
-        new_numbers(panel),
-    )
-    return Checker.fit(
-        unfitted, panel.between(0, max(0, panel.position(panel.complete_through) + 1)), decided, rules
-    )
+    unfitted = unfitted_model(model, settings, model_settings, pooled)
+    ledger = as_panel(data, **reading)
+    return trained(unfitted, ledger, checked(_given(decisions, data, reading), ledger, set()), rules)
+
+
+def trained(model: Model, ledger: Panel, decisions: list[Decision], rules: CheckSettings) -> Checker:
+    panel = with_features(with_numbers_joined(ledger))
+    complete = panel.between(0, max(0, panel.position(panel.complete_through) + 1))
+    return Checker.fit(model, complete, Decisions(decisions, new_numbers(panel)), rules)
 
 
 @with_reading_options
@@ -103,7 +108,7 @@ def check(
             calibration_days=calibration_days,
             review_share=None if review_share == checker.review_share else review_share,
         )
-    fitter = checker or _unfitted(str(model) if model else None, settings, model_settings, pooled)
+    fitter = checker or unfitted_model(str(model) if model else None, settings, model_settings, pooled)
     ledger = as_panel(data, **reading)
     with opened_book(book) as pages:
         if (given := _given(decisions, data, reading)) or decisions is not None:
@@ -111,7 +116,7 @@ def check(
                 *pages.stores,
                 *(checker.accounts.roster.stores.index if checker and checker.accounts else ()),
             }
-            pages.take_in(FILE, checked(given, ledger, known, day_number(ledger.days[-1])), *signature())
+            pages.take_in(FILE, checked(given, ledger, known), *signature())
         return check_with_book(fitter, ledger, days, pages, rules, keep_snapshot=bool(book and checker))
 
 
@@ -136,7 +141,7 @@ def check_with_book(
     return Run(model, panel, first, book, numbers).check(rules.coverage, keep_snapshot)
 
 
-def _unfitted(
+def unfitted_model(
     name: str | None,
     settings: str | Path | None,
     model_settings: dict[str, Any] | None,
@@ -192,7 +197,4 @@ def _through_last_checked(panel: Panel, days: CheckedDays, model: Checker | Mode
 
 
 def _given(decisions: Data | None, data: Input, reading: Reading) -> list[Decision]:
-    decisions = side_table(data, "decisions") if decisions is None else decisions
-    return decisions_in(
-        None if decisions is None else read_decisions(decisions, rules_of(data, **reading).general)
-    )
+    return decisions_in(given_decisions(decisions, data, rules_of(data, **reading)))

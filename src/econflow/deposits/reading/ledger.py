@@ -70,6 +70,7 @@ class Ledger:
     formats: dict[str, str | None] = field(default_factory=dict)  # the settings that the file itself settles
     remark: str = ""  # why it has no rows
     constants: frozenset[tuple[str, str]] = frozenset()  # the unused columns with one value, such as a till's
+    table: Table | None = None  # kept while it has questions, which the other files may answer
 
     @classmethod
     def empty(cls, origin: Origin, settings: FileSettings, remark: str = "") -> Self:

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -11,10 +13,11 @@ from econflow.deposits.reading.dates import holds_dates, is_date
 from econflow.deposits.reading.filler import DATE
 from econflow.deposits.reading.formats import Readable, read_tables
 from econflow.deposits.reading.ledger import Ledger, read_ledger
+from econflow.deposits.reading.memory import Memory
 from econflow.deposits.reading.questions import AmbiguousFormatError
 from econflow.deposits.reading.rules import FileSettings, Rules
 from econflow.deposits.reading.siblings import Siblings
-from econflow.deposits.reading.sources import TABLE_ENDINGS, Origin
+from econflow.deposits.reading.sources import TABLE_ENDINGS, Origin, Source
 from econflow.deposits.reading.table import SAMPLE_ROWS, Table
 from econflow.errors import InputError
 from econflow.progress import track
@@ -23,15 +26,21 @@ SKIPPED = "is skipped by a rule"
 _UNFINISHED = re.compile(r"(\.(bak|old|orig|tmp|temp|part|partial|crdownload|filepart)|~)$", re.IGNORECASE)
 
 
-def read_ledgers(sources: list[Readable], rules: Rules, is_alone: bool) -> list[list[Ledger]]:
+def read_ledgers(
+    sources: list[Readable], rules: Rules, is_alone: bool, memory: Memory | None = None
+) -> list[list[Ledger]]:
     """For each source, one a table. A source that `is_alone` must be an export."""
-    undecided: dict[int, Table] = {}
-    ledgers = [list(_read(source, rules, is_alone, undecided)) for source in track(sources, "Reading")]
+    ledgers = [
+        memory.ledgers_of(source, partial(_read, source, rules, is_alone))
+        if memory and isinstance(source, Source) and not is_alone
+        else list(_read(source, rules, is_alone))
+        for source in track(sources, "Reading")
+    ]
     siblings = Siblings([each for of_source in ledgers for each in of_source])
-    return [[siblings.settle(each, undecided.get(id(each))) for each in of_source] for of_source in ledgers]
+    return [list(map(siblings.settle, of_source)) for of_source in ledgers]
 
 
-def _read(source: Readable, rules: Rules, is_alone: bool, undecided: dict[int, Table]) -> Iterator[Ledger]:
+def _read(source: Readable, rules: Rules, is_alone: bool) -> Iterator[Ledger]:
     origin = source.origin
     settings = rules.for_table(origin)
     if settings.skip:
@@ -55,7 +64,7 @@ def _read(source: Readable, rules: Rules, is_alone: bool, undecided: dict[int, T
         return
     if not tables:
         yield Ledger.empty(origin, settings, "is empty")
-    is_odd = getattr(source, "ending", ".csv") not in (*TABLE_ENDINGS[:3], *TABLE_ENDINGS[4:])
+    is_odd = getattr(source, "ending", ".csv") not in {*TABLE_ENDINGS} - {".txt"}  # which may be a note
     for table in tables:
         own = rules.for_table(table.origin, table.header)
         may_be_other = (bool(table.origin.sheet) or (is_odd and not is_alone)) and own.skip is None
@@ -70,9 +79,8 @@ def _read(source: Readable, rules: Rules, is_alone: bool, undecided: dict[int, T
         elif table.is_hidden and own.skip is None:
             yield _ask_to_skip(table.origin, own, "the sheet is hidden.", "false")
         else:
-            yield (ledger := read_ledger(table, own))
-            if ledger.doubts.questions:
-                undecided[id(ledger)] = table
+            ledger = read_ledger(table, own)
+            yield replace(ledger, table=table) if ledger.doubts.questions else ledger
 
 
 def _ask_to_skip(origin: Origin, settings: FileSettings, cause: str, *other: str) -> Ledger:

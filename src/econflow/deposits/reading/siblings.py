@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from econflow.deposits.reading.ledger import Ledger, read_ledger
 from econflow.deposits.reading.meanings import ADD
 from econflow.deposits.reading.questions import kind_of
-from econflow.deposits.reading.table import Table
 from econflow.deposits.reading.total_labels import PROOFS
 
 
@@ -19,9 +18,8 @@ class Siblings:
         self.as_total = Counter(setting for ledger in ledgers for setting in ledger.doubts.likely_totals)
         self.as_store = Counter(name for ledger in ledgers if self.as_total for name in ledger.stores)
 
-    def settle(self, ledger: Ledger, table: Table | None) -> Ledger:
-        """The `table` is needed only if the ledger has questions."""
-        if table is None:
+    def settle(self, ledger: Ledger) -> Ledger:
+        if (table := ledger.table) is None:
             return ledger
         asked, kind = (
             {question.setting[0] for question in ledger.doubts.questions},

@@ -144,7 +144,13 @@ def read_rates(data: Data, settings: ReadSettings = _DEFAULTS) -> pd.DataFrame:
                 .drop(columns="until")
                 .set_index("date")
             )
-    return pd.concat(parts).groupby(level=0).last()
+    return joined_rates(*parts)
+
+
+def joined_rates(*tables: pd.DataFrame | None) -> pd.DataFrame | None:
+    """A later table overrides an earlier one."""
+    given = [table for table in tables if table is not None]
+    return pd.concat(given).groupby(level=0).last() if given else None
 
 
 def read_decisions(data: Data, settings: ReadSettings = _DEFAULTS) -> pd.DataFrame:

@@ -5,7 +5,6 @@ from pathlib import Path
 import pandas as pd
 
 from econflow.deposits.checking.book import LIST, Book
-from econflow.deposits.checking.day import day_number
 from econflow.deposits.checking.decisions import OPEN, checked, decisions_in
 from econflow.deposits.panel import Panel
 from econflow.deposits.reading.side_tables import read_decisions
@@ -16,7 +15,7 @@ from econflow.deposits.storage.book_file import signature
 def take_in_edits(book: Book, path: Path, panel: Panel, settings: ReadSettings) -> None:
     if path.exists():
         edits = book.edits(LIST, decisions_in(read_decisions(path, settings)))
-        book.take_in(LIST, checked(edits, panel, {*book.stores}, day_number(panel.days[-1])), *signature())
+        book.take_in(LIST, checked(edits, panel, {*book.stores}), *signature())
 
 
 def note_as_written(book: Book, cases: pd.DataFrame) -> None:
