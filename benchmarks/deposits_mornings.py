@@ -19,6 +19,7 @@ import threading
 import time
 from pathlib import Path
 
+import holidays
 import httpx
 import numpy as np
 import pandas as pd
@@ -28,14 +29,16 @@ from benchmarks.panels import print_table, verdict
 from econflow.project.making import init_project
 
 FLOW = (sys.executable, "-m", "pipelines.deposits")
+BACKUPS = ("data/daily/shop.dvc", "data/daily/abroad.dvc")
 HISTORY_DAYS = 120
+TIMED = 5  # mornings through the tenth, and through the last, of which the median counts
 MENDED_DAYS = 4  # those of the bad row, the new store, the late file and the missing rate
 NEW_YEAR = datetime.date(2026, 1, 1)  # on which Bulgaria takes the euro
 # A Slack block whose messages go to a local server, through Apprise as a real one's do.
 BLOCK = """
 import sys
 from prefect.blocks.notifications import SlackWebhook
-SlackWebhook(url=f"json://127.0.0.1:{sys.argv[1]}").save("desk", overwrite=True)
+SlackWebhook(url=f"json://127.0.0.1:{sys.argv[1]}").save(f"desk-{sys.argv[1]}", overwrite=True)
 """
 # The flow's own process, which runs the mornings that it is told. A new one for each would double the time.
 WORKER = """
@@ -54,6 +57,13 @@ class Receiver(http.server.BaseHTTPRequestHandler):
         message = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.messages += [] if self.server.is_down else [message]
         self.send_response(500 if self.server.is_down else 200)
+        self.end_headers()
+
+    def do_GET(self):
+        """As a server of rates that is too busy, too slow, and then cut off."""
+        self.server.asked += 1
+        self.send_response([200, 429, 408][self.server.asked % 3])
+        self.send_header("Content-Length", "1000")
         self.end_headers()
 
     def log_message(self, *arguments):
@@ -94,27 +104,40 @@ class Chain:
         rows.to_csv(self.folder / f"{name}.csv", index=False)
 
 
+def abroad(first, days):
+    """A small Swedish chain that rests on the banks' holidays too, such as Midsummer Eve."""
+    dates = pd.date_range(first - datetime.timedelta(HISTORY_DAYS), periods=HISTORY_DAYS + days)
+    shut = holidays.Sweden(years=set(dates.year), categories=("public", "de_facto"))
+    rows = pd.MultiIndex.from_product(
+        [dates[[day not in shut for day in dates]], list("ABCD")], names=["date", "store"]
+    ).to_frame(index=False)
+    return rows.assign(amount=np.random.default_rng(1).normal(9000, 300, len(rows)).round(2), country="SE")
+
+
 class Mornings:
     def __init__(self, scratch, environment, receiver, stores, days, refit_after_days=28):
         self.scratch, self.environment, self.receiver, self.days = scratch, environment, receiver, days
         self.folder, self.worker, self.seconds, self.bytes = scratch / "project", None, {}, {}
         self.failed, self.mend = [], {}
+        scratch.mkdir(exist_ok=True)
         init_project(self.folder, studies=False)
         first = datetime.date(2025, 12, 29) - datetime.timedelta(days // 2)
         params = yaml.safe_load((self.folder / "params.yaml").read_text())
         params["deposits"]["datasets"] = {
             "shop": {"path": "exports"},
+            "abroad": {"path": "abroad.csv"},
             "other": {"path": "data/examples/bakery"},
         }
         params["daily"] = {
-            "dataset": "shop",
+            "dataset": ["shop", "abroad"],
             "first_day": str(first),
             "refit_after_days": refit_after_days,
             "rates_url": None,
-            "notify": "slack-webhook/desk",
+            "notify": f"slack-webhook/desk-{receiver.server_port}",
         }
         (self.folder / "params.yaml").write_text(yaml.safe_dump(params))
         (self.folder / "exports").mkdir()
+        abroad(first, days).to_csv(self.folder / "abroad.csv", index=False)
         self.chain = Chain(self.folder / "exports", stores, first)
         self.run(sys.executable, "-c", BLOCK, receiver.server_port)
         self.run("dvc", "remote", "add", "--default", "store", scratch / "remote")
@@ -130,7 +153,7 @@ class Mornings:
         )
 
     def live(self, timed=()):
-        """The events are spread evenly over the working days."""
+        """Yields each morning's number when it is over. The events are spread over the working days."""
         days = [self.chain.first + datetime.timedelta(number) for number in range(self.days)]
         events = [
             self.alerts_fail,
@@ -139,6 +162,8 @@ class Mornings:
             self.late_file,
             self.no_rate,
             self.late_row,
+            self.rates_fail,
+            self.kill,
             self.restore,
         ]
         working = [
@@ -165,6 +190,7 @@ class Mornings:
             self.morning(day, number, number in timed)
             if day.weekday() == 4:
                 self.decide(day)
+            yield number
         self.stop()
 
     def morning(self, day, number, is_timed):
@@ -185,7 +211,11 @@ class Mornings:
             print(day, file=self.worker.stdin, flush=True)
             answer = next(line for line in self.worker.stdout if line.startswith("MORNING"))
             self.failed += [] if answer.split()[1] == "True" else [(day, answer)]
-        kept = [*self.folder.glob("data/daily/shop/**/*"), *self.scratch.glob("*/archive/shop/2*/*")]
+        kept = [
+            *self.folder.glob("data/daily/shop/**/*"),
+            *self.folder.glob(".dvc/cache/**/*"),
+            *self.scratch.glob("*/archive/shop/2*/*"),
+        ]
         self.bytes[number] = sum(file.stat().st_size for file in kept if file.is_file())
 
     def stop(self):
@@ -198,6 +228,8 @@ class Mornings:
         return lambda: setattr(self.receiver, "is_down", False)
 
     def bad_row(self, day, rows):
+        """With a plan for a store that is not known yet."""
+        self.chain.write("calendar", pd.DataFrame({"store": ["NEW"], "date": day, "closed": "yes"}))
         self.chain.write(
             day, rows.assign(amount=rows["amount"].astype(str).mask(rows["store"] == "S001", "n/a"))
         )
@@ -230,6 +262,22 @@ class Mornings:
         self.chain.write(day, pd.concat([earlier, rows]))
         return lambda: (self.chain.folder / "reading.yaml").write_text("- overlap: add\n")
 
+    def rates_fail(self, day, rows):
+        params = self.folder / "params.yaml"
+        text, url = params.read_text(), f"http://127.0.0.1:{self.receiver.server_port}/rates.zip"
+        params.write_text(text.replace("rates_url: null", f"rates_url: {url}"))
+        return lambda: params.write_text(text)
+
+    def kill(self, day, rows):
+        """Between publishing the day and announcing it."""
+        command = [*FLOW, "--through", str(day)]
+        with subprocess.Popen(
+            command, cwd=self.folder, env=self.environment, stderr=subprocess.DEVNULL
+        ) as run:
+            while run.poll() is None and not (self.folder / f"archive/shop/{day}-r1").exists():
+                time.sleep(0.01)
+            run.kill()
+
     def changeover(self):
         is_bulgarian = self.chain.listed["country"] == "BG"
         self.chain.listed.loc[is_bulgarian, ["currency", "currency_before", "currency_since"]] = [
@@ -243,10 +291,10 @@ class Mornings:
         self.stop()
         self.run("git", "add", "--", ".", ":!exports")
         self.run("git", "-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "-m", "Keep")
-        self.run("dvc", "push", "data/daily/shop.dvc")
+        self.run("dvc", "push", *BACKUPS)
         self.run("git", "clone", ".", restored := self.scratch / "restored")
         self.folder, self.chain.folder = restored, shutil.copytree(self.chain.folder, restored / "exports")
-        self.run("dvc", "pull", "data/daily/shop.dvc")
+        self.run("dvc", "pull", *BACKUPS)
 
     def decide(self, day):
         """Each Friday a clerk settles the older cases, except the theft, which must stay open to the end."""
@@ -275,6 +323,9 @@ class Mornings:
         ]
         return {
             "days not published": sorted({*map(str, days)} - {each["day"] for each in records}),
+            "days of the second dataset not published": [
+                str(day) for day in days if not any(self.scratch.glob(f"*/archive/abroad/{day}-r1"))
+            ],
             f"alerts lost, of {len(alerts)}": [alert for alert in alerts if alert not in subjects],
             "days published again without a reason": [
                 each["day"] for each in records if each["revision"] > 1
@@ -288,7 +339,7 @@ class Mornings:
 @contextlib.contextmanager
 def receiving():
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Receiver) as server:
-        server.messages, server.is_down = [], False
+        server.messages, server.is_down, server.asked = [], False, 0
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
         server.shutdown()
@@ -330,15 +381,23 @@ def main():
         tempfile.TemporaryDirectory() as scratch,
         prefect_server(Path(scratch, "prefect")) as environment,
         receiving() as receiver,
+        receiving() as other_receiver,
     ):
-        mornings = Mornings(Path(scratch), environment, receiver, arguments.stores, last := arguments.days)
-        mornings.live(timed=(10, last))
+        last = arguments.days
+        mornings = Mornings(Path(scratch, "old"), environment, receiver, arguments.stores, last)
+        twin = Mornings(Path(scratch, "young"), environment, other_receiver, arguments.stores, last)
+        # The tenth is timed in a twin of the project, in turn with the last, so that both meet the same load.
+        young = twin.live(timed=range(10 - TIMED + 1, 11))
+        for number in mornings.live(timed=range(last - TIMED + 1, last + 1)):
+            if number > last - 10:
+                next(young)
+        twin.stop()
         table = [
             {"Figure": name, "Measured": f"{len(lost)}, {verdict(not lost)} {' '.join(lost[:3])}"}
             for name, lost in mornings.losses().items()
         ]
-    seconds, size = mornings.seconds, mornings.bytes
-    slower, growth = seconds[last] / seconds[10], (size[last] - size[last // 2]) / size[last // 2]
+    (tenth, latest), size = (np.median([*each.seconds.values()]) for each in (twin, mornings)), mornings.bytes
+    slower, growth = latest / tenth, (size[last] - size[last // 2]) / size[last // 2]
     table += [
         {
             "Figure": "mornings that failed",
@@ -346,9 +405,7 @@ def main():
         },
         {
             "Figure": "the last morning over the tenth",
-            "Measured": (
-                f"{seconds[last]:.1f} s over {seconds[10]:.1f} s: {slower:.2f}, {verdict(slower <= 1.5)}"
-            ),
+            "Measured": (f"{latest:.1f} s over {tenth:.1f} s: {slower:.2f}, {verdict(slower <= 1.5)}"),
         },
         {
             "Figure": "bytes of the second half over the first",

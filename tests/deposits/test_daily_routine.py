@@ -51,8 +51,9 @@ def test_only_what_has_changed_is_parsed_again(exports, tmp_path, monkeypatch):
     def parsed_after(change):
         change()
         parsed.clear()
-        panel, count = read(tmp_path).unconverted, len(parsed)
-        fresh = read(tmp_path, afresh=True).unconverted
+        intake, count = read(tmp_path), len(parsed)
+        panel, fresh = intake.unconverted, (again := read(tmp_path, afresh=True)).unconverted
+        assert intake.remarks == again.remarks
         assert np.array_equal(panel.amount, fresh.amount, equal_nan=True)
         assert panel.stores.equals(fresh.stores)
         return count
@@ -62,7 +63,10 @@ def test_only_what_has_changed_is_parsed_again(exports, tmp_path, monkeypatch):
     assert parsed_after(lambda: None) == 0
     assert parsed_after(lambda: file.write_text(file.read_text().replace("S01", "S07"))) == 1
     assert parsed_after(lambda: (exports / "reading.yaml").write_text("- where: store=S02\n")) == 30
-    assert parsed_after(lambda: memory.write_bytes(memory.read_bytes()[:-9] + bytes(9))) == 30
+    assert (
+        parsed_after(lambda: memory.write_bytes((old := memory.read_bytes())[:999] + b"?!" + old[1001:]))
+        == 30
+    )
 
 
 @pytest.mark.parametrize(

@@ -7,16 +7,19 @@ from benchmarks.deposits_mornings import Mornings, receiving
 
 def test_no_day_alert_or_case_is_lost(with_server, open_page, tmp_path):
     with receiving() as receiver:
-        mornings = Mornings(tmp_path, with_server, receiver, stores=10, days=20, refit_after_days=14)
-        mornings.live()
+        mornings = Mornings(tmp_path, with_server, receiver, stores=10, days=22, refit_after_days=14)
+        list(mornings.live())
         assert not any(mornings.losses().values()), mornings.losses()
     alert, export = (why for _, why in mornings.failed)
     assert "could not be sent" in alert and "seems to be lost" in export
+    assert receiver.asked == 3
+    assert len(list(mornings.folder.glob(".dvc/cache/**/*.dir"))) == 4  # of two datasets: committed, and now
     assert max(len(each["title"] + each["message"]) for each in receiver.messages) <= 1600
 
     said = "\n".join(each["message"] for each in receiver.messages)
     for doubt in (
         "S001, unreadable",
+        "The calendar names the store 'NEW'",
         "NEW, unreadable",
         "a file stores.csv",
         "KE1, unreadable",

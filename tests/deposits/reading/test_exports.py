@@ -2,11 +2,19 @@
 
 import csv
 import shutil
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from econflow import deposits
+from econflow.deposits.reading.formats import readables
+from econflow.deposits.reading.ledgers import read_ledgers
+from econflow.deposits.reading.memory import Memory
+from econflow.deposits.reading.rules import Rules
+from econflow.deposits.settings import ReadSettings
 from econflow.errors import InputError
 
 EXPORTS = Path(__file__).parent / "exports"
@@ -48,3 +56,15 @@ def test_the_total_is_right_or_the_run_stops(case, answering, tmp_path):
     assert len(ingested.panel.stores) == int(case["stores"] or 1)
     for file in ingested.summary.files:
         assert file.read == file.used + file.replaced + file.skipped
+
+
+@pytest.mark.parametrize("folder", [case["folder"] for case in EXPECTED if case["total"]])
+def test_a_remembered_export_is_as_it_was_read(folder):
+    memory = Memory(rules := Rules(ReadSettings(), []), {})
+    sources = readables(EXPORTS / folder)
+    first = read_ledgers(sources, rules, False, memory)
+    again = read_ledgers(sources, rules, False, Memory(rules, memory.used))
+    for read, remembered in zip(chain(*first), chain(*again), strict=True):
+        pd.testing.assert_frame_equal(remembered.rows, read.rows.reset_index(drop=True))
+        blank = {"rows": None, "table": None, "problems": []}
+        assert replace(remembered, **blank) == replace(read, **blank)
