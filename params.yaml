@@ -26,6 +26,10 @@ deposits:
     coverage: 0.95
   check:
     review_share: 0.01
+    # Sums in the reporting currency, or null for no limit.
+    least_case: null  # the least money worth a case
+    unjudged_limit: null  # the most to release of a deposit that is not judged
+    second_person_above: null  # a larger hold takes two people to release
   checked_days: 14
 
 daily:

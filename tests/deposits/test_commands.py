@@ -77,7 +77,7 @@ def test_the_mornings_page_lists_flags_by_money_and_finds_any_store(folder, chec
     page = open_page(folder / "check/report.html")
     assert page.locator(".case .store").all_inner_texts()[:2] == ["=SUM(A1)", "<b>x</b>"]
     page.locator(".case svg").nth(1).wait_for()
-    assert page.locator(".case .peers button").count() == 6
+    assert page.locator(".case .peers a").count() == 6
     page.fill("input[type=search]", "müller")
     assert page.inner_text("#about").startswith("</script>Müller is ok")
 
@@ -132,10 +132,10 @@ def test_forecast_writes_stores_and_their_total(econflow, folder):
     ],
 )
 def test_a_mistake_gets_one_message_and_earlier_results_stay(econflow, write, folder, checked, text, message):
-    before = {path: path.read_bytes() for path in (folder / "check").iterdir()}
+    before = {path: path.read_bytes() for path in (folder / "check").rglob("*.*")}
     for command in ("check", "backtest"):
         assert (
             message
             in econflow("deposits", command, write(text), "--out", folder / "check", fails=True).stderr
         )
-    assert {path: path.read_bytes() for path in (folder / "check").iterdir()} == before
+    assert {path: path.read_bytes() for path in (folder / "check").rglob("*.*")} == before

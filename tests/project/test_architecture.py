@@ -27,7 +27,7 @@ LAYERS = [
     {"models"},
     {"checking", "forecasting", "tuning", "backtesting"},
     {"jobs", "storage"},
-    {"reports", "daily", "thesis"},
+    {"reports", "daily", "desk", "thesis"},
 ]
 
 

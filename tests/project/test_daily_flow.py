@@ -131,7 +131,7 @@ def test_kills_a_full_disk_and_two_runs_at_once_end_as_an_undisturbed_run(
         now = published(folder)
         assert done.returncode == -9, step
         assert before.items() <= now.items() <= expected.items(), step
-        assert all(len(list(day.iterdir())) == 6 for day in folder.glob("archive/mine/2*"))
+        assert all(len(list(day.iterdir())) == 7 for day in folder.glob("archive/mine/2*"))
         before = now
     runs = [
         subprocess.Popen([*FLOW, *THROUGH], cwd=folder, env=with_server, stderr=subprocess.PIPE, text=True)
@@ -181,7 +181,7 @@ def test_short_exports_fail_until_mended_and_a_restored_archive_goes_on(
         f"archive/mine/{name}/{file.name}": file.read_bytes()
         for file in tmp_path.glob("clone/reports/rebuilt/*/*")
     }
-    assert len(rebuilt) == 6
+    assert len(rebuilt) == 7
     assert rebuilt.items() <= first.items()
 
     shutil.copytree(folder / "exports", tmp_path / "clone/exports", dirs_exist_ok=True)

@@ -2,9 +2,9 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Option, Typer
+from typer import Argument, Option, Typer
 
 from econflow.cli import deposits_tune
 from econflow.cli.deposit_inputs import Inputs, with_inputs
@@ -25,6 +25,10 @@ ReviewShare = Annotated[
         metavar="SHARE", help="Of store-days that bring something new in ordinary times.  [default: 0.01]"
     ),
 ]
+
+
+def _limit(help: str) -> Any:
+    return Option(metavar="SUM", help=f"{help}  [default: as in the folder's last check, at first none]")
 
 
 @app.command()
@@ -125,46 +129,59 @@ def check(
     decisions: Decisions = None,
     review_share: ReviewShare = None,
     coverage: Coverage = None,
+    least_case: Annotated[float | None, _limit("The least money worth a case.")] = None,
+    unjudged_limit: Annotated[
+        float | None, _limit("The most to release of a deposit that is not judged.")
+    ] = None,
+    second_person_above: Annotated[float | None, _limit("A larger hold takes two people to release.")] = None,
     report: Annotated[bool, Option(help="Write the page and the workbook.")] = True,
     as_json: Json = False,
 ) -> None:
     """Flag the deposits that need a look."""
     from econflow import deposits
     from econflow.deposits.reports.check_files import (
+        BATCHES,
         CASES,
-        CHECKS,
         REPORTS,
-        SHORTFALLS,
+        TABLES,
         check_summary,
+        keep_batches,
         write_check,
     )
-    from econflow.deposits.storage.book_file import BOOK, opened_book
+    from econflow.deposits.storage.book_database import BOOK, book_lock
+    from econflow.deposits.storage.book_file import mark_sent, opened_book
     from econflow.deposits.storage.case_list import note_as_written, take_in_edits
     from econflow.files import staged
 
     saved = [Path(model)] if model else []
     inputs.protect(
-        *(out / name for name in (CHECKS, CASES, SHORTFALLS, BOOK, *REPORTS)),
+        *(out / name for name in (*TABLES, BATCHES, BOOK, *REPORTS)),
         also=(decisions, settings, *saved),
     )
     panel = inputs.panel()
-    # The book is saved first, so that no edit of cases.csv is replaced before it is kept.
-    with staged(out, outdated=REPORTS) as folder, opened_book(out / BOOK) as book:
-        take_in_edits(book, out / CASES, panel, inputs.settings())
-        result = deposits.check(
-            panel,
-            day=day,
-            since=since,
-            model=model,
-            model_class=model_class,
-            settings=settings,
-            decisions=inputs.decisions(decisions),
-            book=book,
-            review_share=review_share,
-            coverage=coverage,
-        )
-        note_as_written(book, result.cases)
-        write_check(result, folder, report)
+    with book_lock(out / BOOK):
+        # The book is saved first, so that no edit is replaced and nothing paid before it is on record.
+        with staged(out, outdated=REPORTS) as folder, opened_book(out / BOOK) as book:
+            take_in_edits(book, out / CASES, panel, inputs.settings())
+            result = deposits.check(
+                panel,
+                day=day,
+                since=since,
+                model=model,
+                model_class=model_class,
+                settings=settings,
+                decisions=inputs.decisions(decisions),
+                book=book,
+                review_share=review_share,
+                coverage=coverage,
+                least_case=least_case,
+                unjudged_limit=unjudged_limit,
+                second_person_above=second_person_above,
+            )
+            note_as_written(book, result.cases)
+            write_check(result, folder, report)
+        keep_batches(result, out)
+        mark_sent(out / BOOK)
     summary = check_summary(result)
     if as_json:
         print(json.dumps(summary))
@@ -177,7 +194,37 @@ def check(
     print(
         f"Open cases: {summary['open_cases']:,}, of which {summary['new_cases']:,} new, with {money} at stake"
     )
+    print(_payments_line(summary, out / BATCHES))
     print(f"Wrote {out / ('report.html' if report else 'checks.csv')}")
+
+
+def _payments_line(summary: dict[str, Any], kept_in: Path) -> str:
+    if not summary["batches"]:
+        return f"Nothing new to pay. The batches that were handed over before are in {kept_in}"
+    release, hold = (
+        " and ".join(f"{money:,.2f} {currency}".strip() for currency, money in summary[name].items())
+        for name in ("release", "hold")
+    )
+    return f"Batch {', '.join(map(str, summary['batches']))} in payments.csv: release {release}, hold {hold}"
+
+
+@app.command()
+def desk(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A check's folder, or a dataset's archive.")],
+    port: Annotated[
+        int, Option(metavar="N", min=0, max=65535, help="[default: any that is free]", show_default=False)
+    ] = 0,
+    host_name: Annotated[
+        str | None, Option(metavar="NAME", help="The name under which your proxy serves the desk.")
+    ] = None,
+    user_header: Annotated[
+        str | None, Option(metavar="NAME", help="Trust this header of your proxy to name the user.")
+    ] = None,
+) -> None:
+    """Decide cases in the browser, and hand over what to pay."""
+    from econflow.deposits.desk.server import serve
+
+    serve(folder, port, host_name, user_header)
 
 
 @app.command()

@@ -84,15 +84,13 @@ def without_unconvertible(
     for position in np.unique(own):
         needed[:, position] |= is_converted[:, own == position].any(axis=1)
     needed[:, reporting] = needed.any(axis=1)
-    amount = panel.amount
+    amount, known = panel.amount, per_euro.to_numpy()
+    worth = foreign["amount"].to_numpy() / known[rows, paid_in] * known[rows, own[columns]]
     if (lacks & needed).any() or len(foreign):
         amount = np.where(is_converted & (lacks[:, own] | lacks[:, [reporting]]), np.nan, amount)
-        known = per_euro.to_numpy()
-        np.add.at(
-            amount,
-            (rows, columns),
-            foreign["amount"].to_numpy() / known[rows, paid_in] * known[rows, own[columns]],
-        )
+        np.add.at(amount, (rows, columns), worth)
+        exchanged = pd.concat([panel.exchanged, foreign.assign(worth=worth)], ignore_index=True)
+        panel = replace(panel, exchanged=exchanged)
     missing = pd.DataFrame(lacks & needed, per_euro.index, per_euro.columns)
     # Days that need no rate still show expected amounts, at the nearest rate.
     per_euro = per_euro.ffill().bfill().fillna(1)

@@ -14,6 +14,8 @@ Array = NDArray[Any]
 MAX_STORE_DAYS = 50_000_000
 MAX_DAYS = 15_000
 STORE_ATTRIBUTES = ("country", "region", "currency", "opened", "closed", "customer", "replaces")
+_FOREIGN = {"store": str, "date": "datetime64[us]", "currency": str, "amount": float, "worth": float}
+_NO_DEPOSITS = pd.DataFrame({name: pd.Series(dtype=kind) for name, kind in _FOREIGN.items()})
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,6 +40,8 @@ class Panel:
     currency: str = ""  # the reporting currency, set by `convert`
     rates: pd.DataFrame | None = None  # days by currencies: units that buy one of the reporting currency
     features: dict[str, Array] = field(default_factory=dict)  # set by `with_features`
+    # The `foreign` deposits once `convert` has added them to `amount`, with their `worth` there.
+    exchanged: pd.DataFrame = field(default_factory=lambda: _NO_DEPOSITS)
 
     @property
     def rate(self) -> Array:
@@ -50,6 +54,10 @@ class Panel:
         if self.rates is None:
             return np.ones(len(self.stores))
         return self.rates.to_numpy()[row, self.rates.columns.get_indexer(self.stores["currency"])]
+
+    @property
+    def last_rates(self) -> dict[str, float]:
+        return {self.currency: 1.0} | ({} if self.rates is None else self.rates.iloc[-1].to_dict())
 
     @property
     def deposited_amount(self) -> Array:

@@ -73,6 +73,7 @@ def save_panel(panel: Panel, path: Path, metadata: dict[str, str] | None = None)
         "stores": table_to_json(panel.stores.reset_index()),
         "plans": table_to_json(panel.plans),
         "foreign": table_to_json(panel.foreign),
+        "exchanged": table_to_json(panel.exchanged.dropna()),
         "rates": None if panel.rates is None else panel.rates.to_dict("list"),
     }
     table = panel_table(panel)
@@ -150,6 +151,8 @@ def _read_panel(path: str | Path) -> Panel:
 
     cells: dict[str, Any] = {name: grid(column, CELL_DEFAULTS[name]) for name, column in stored.items()}
     cells["closed"] |= days.to_numpy()[:, None] < stores["opened"].to_numpy()
+    if "exchanged" in description:
+        cells["exchanged"] = table_from_json(description["exchanged"])
     return Panel(
         days=days,
         stores=stores,

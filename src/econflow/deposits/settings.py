@@ -103,7 +103,15 @@ class BacktestSettings(Settings):
     coverage: Coverage = COVERAGE
 
 
-class CheckSettings(Settings):
+class Limits(Settings):
+    """Sums in the reporting currency. None sets no limit."""
+
+    least_case: float | None = Field(None, ge=0)  # a case of less is not listed, and holds nothing
+    unjudged_limit: float | None = Field(None, ge=0)  # the most to release of a deposit that is not judged
+    second_person_above: float | None = Field(None, ge=0)  # such a hold is released by two people only
+
+
+class CheckSettings(Limits):
     model: str = "pooled"
     review_share: float = Field(0.01, ge=0.0005, le=0.2)  # of store-days flagged when nothing unusual happens
     calibration_days: int = Field(84, ge=7)

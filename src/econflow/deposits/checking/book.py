@@ -1,13 +1,17 @@
-"""The book: the cases and decisions that are carried from one check to the next."""
+"""The book: the cases, decisions and payments that are carried from one check to the next."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+import pandas as pd
+
 from econflow.deposits.checking.cases import Case
 from econflow.deposits.checking.decisions import OPEN, Decision
+from econflow.deposits.checking.journal import Journal
+from econflow.deposits.checking.sheets import Sheet
 from econflow.deposits.model_file import State
+from econflow.deposits.settings import Limits
 
-FILE, LIST = "file of decisions", "list of cases"  # the sources of decisions
 Content = tuple[str, int, int, str, str]
 
 
@@ -33,12 +37,27 @@ class Book:
     stores: list[str] = field(default_factory=list)
     seen: dict[str, list[Content]] = field(default_factory=dict)  # what each source of decisions last held
     snapshots: list[Snapshot] = field(default_factory=list)
+    journal: Journal = field(default_factory=Journal)
+    limits: Limits = field(default_factory=Limits)
+    new_numbers: dict[str, str] = field(default_factory=dict)
+    # As the last check showed them, where that differs: with a day that is still open, or without closures.
+    amended: list[Case] = field(default_factory=list)
+    # For the desk, and not loaded: the last check's days, and the series of the weeks before.
+    sheets: list[Sheet] = field(default_factory=list)
+    series: dict[int, Callable[[], pd.DataFrame]] = field(default_factory=dict)
+
+    @property
+    def shown_cases(self) -> list[Case]:
+        amended = {case.key for case in self.amended}
+        return [case for case in self.cases if case.key not in amended] + self.amended
 
     def take_in(self, source: str, decisions: list[Decision], who: str, when: str) -> None:
         """Add the rows that the source did not have when it was last seen."""
         before = set(self.seen.get(source, ()))
         self.decisions += [
-            each._replace(who=who, when=when) for each in decisions if each.content not in before
+            each._replace(who=who, when=when, source=source)
+            for each in decisions
+            if each.content not in before
         ]
         self.seen[source] = [each.content for each in decisions]
 

@@ -13,6 +13,7 @@ LOST, ABSENT, TOTAL = "lost", "absent", "total"  # the kinds of a shared finding
 SHARE_ENTRIES = 42  # the latest, which give a lasting case its present share
 FADING = 0.75  # of its first share, which is measured too high since it was picked for being high
 NEVER = 10**7  # a day's number
+CaseKey = tuple[str, str, int, str]
 
 
 class Entry(NamedTuple):
@@ -51,8 +52,8 @@ class Case:
     ended: int = NEVER  # the day on which its money turned up, or another case took it in
 
     @property
-    def key(self) -> tuple[str, str, int]:
-        return self.store, self.flag, self.opened
+    def key(self) -> CaseKey:
+        return self.store, self.flag, self.opened, self.kind
 
     @property
     def money(self) -> float:

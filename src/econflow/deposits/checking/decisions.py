@@ -1,7 +1,8 @@
 """What people have decided. A decision covers the days that it names, and overrides earlier ones."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,8 @@ from econflow.deposits.panel import Array, Panel
 from econflow.errors import InputError
 
 OPEN, EXPLAINED, CONFIRMED, NEW_LEVEL = "open", "explained", "confirmed", "new level"
+SHORT, OVER = "short", "over"  # the sides of a case
+FILE, LIST, DESK = "file of decisions", "list of cases", "desk"  # the sources of decisions
 LONGEST_EXPLANATION = 92  # days ahead; a quarter covers roadworks, and more is a new level
 # A case belongs to a new level if it starts within so many days of it: one that lasts, and a single one.
 LASTING_START, SINGLE_START = 14, 3
@@ -26,10 +29,17 @@ class Decision(NamedTuple):
     note: str = ""
     who: str = ""
     when: str = ""
+    source: str = ""
+    side: str = ""  # if it is about the cases on one side only
 
     @property
     def content(self) -> tuple[str, int, int, str, str]:
         return self[:5]
+
+    def meets(self, other: "Decision") -> bool:
+        """Whether the two are about some of the same money."""
+        shares_days = self.first <= other.last and other.first <= self.last
+        return self.store == other.store and shares_days and _shares(self.side, other.side)
 
 
 def decisions_in(table: pd.DataFrame | None) -> list[Decision]:
@@ -65,12 +75,8 @@ def sifted(decisions: list[Decision], panel: Panel, names: set[str]) -> tuple[li
             alike = [name for name in stores if name.isdigit() and name.lstrip("0") == each.store]
             each = each._replace(store=alike[0]) if len(alike) == 1 else each
         is_in_ledger = each.last >= first_day and each.first <= last_day
-        if each.decision == EXPLAINED and each.last > max(last_day, each.first) + LONGEST_EXPLANATION:
-            problems.append(
-                f"The explanation for '{each.store}' runs until {date_of(each.last).date()}, "
-                f"and no deposit would be checked until then. It may reach {LONGEST_EXPLANATION} days ahead. "
-                "For a change that lasts, decide `new level`; for a store that has closed, list it as closed."
-            )
+        if problem := too_long(each, last_day):
+            problems.append(problem)
         elif each.store not in stores and not each.store.startswith("(") and is_in_ledger:
             problems.append(
                 f"The decisions name the store '{each.store}', "
@@ -81,12 +87,32 @@ def sifted(decisions: list[Decision], panel: Panel, names: set[str]) -> tuple[li
     return valid, problems
 
 
+def too_long(decision: Decision, last_day: int) -> str:
+    """What is wrong with an explanation that reaches far past the ledger's last day, or nothing."""
+    if decision.decision != EXPLAINED or decision.last <= max(last_day, decision.first) + LONGEST_EXPLANATION:
+        return ""
+    return (
+        f"The explanation for '{decision.store}' runs until {date_of(decision.last).date()}, "
+        f"and no deposit would be checked until then. It may reach {LONGEST_EXPLANATION} days ahead. "
+        "For a change that lasts, decide `new level`; for a store that has closed, list it as closed."
+    )
+
+
+def side_of(case: Case) -> str:
+    return SHORT if case.is_shortfall else OVER
+
+
 def accepts(decision: Decision, case: Case) -> bool:
     """Whether the case is about the change that a `new level` accepts, and no fault on top of it."""
     lasts = case.is_lasting or case.flag in (UNEXPECTED, SHARED)
     starts_then = case.first_day <= decision.first + (LASTING_START if lasts else SINGLE_START)
     is_absence = case.flag == MISSING and case.last_day > decision.first + SINGLE_START
-    return case.store == decision.store and starts_then and not is_absence and case.last_day >= decision.first
+    is_about_it = case.store == decision.store and _shares(decision.side, side_of(case))
+    return is_about_it and starts_then and not is_absence and case.last_day >= decision.first
+
+
+def _shares(side: str, other: str) -> bool:
+    return side == other or not (side and other)
 
 
 class Decisions:
@@ -94,27 +120,55 @@ class Decisions:
         self, decisions: Iterable[Decision] = (), new_numbers: Mapping[str, str] | None = None
     ) -> None:
         self._of_store: dict[str, list[Decision]] = defaultdict(list)
+        self._new_numbers = new_numbers or {}
         for each in decisions:
-            each = each._replace(store=(new_numbers or {}).get(each.store, each.store))
-            earlier = self._of_store[each.store]
-            # A new level has no end, so it is taken back by another decision from the same day.
-            earlier[:] = [old for old in earlier if (old.decision, old.first) != (NEW_LEVEL, each.first)]
-            earlier.append(each)
-        standing = [each for decisions in self._of_store.values() for each in decisions]
-        self.new_levels = [each for each in standing if each.decision == NEW_LEVEL]
-        self._upheld = [each for each in standing if each.decision in (CONFIRMED, OPEN)]
+            self.add(each)
+
+    def add(self, decision: Decision) -> None:
+        decision = decision._replace(store=self._new_numbers.get(decision.store, decision.store))
+        earlier = self._of_store[decision.store]
+        # A new level has no end, so it is taken back by another decision from the same day.
+        earlier[:] = [
+            old
+            for old in earlier
+            if (old.decision, old.first) != (NEW_LEVEL, decision.first)
+            or not _shares(old.side, decision.side)
+        ]
+        earlier.append(decision)
+        for name in ("new_levels", "_upheld"):
+            vars(self).pop(name, None)
+
+    @cached_property
+    def new_levels(self) -> list[Decision]:
+        return self._standing(NEW_LEVEL)
+
+    @cached_property
+    def _upheld(self) -> list[Decision]:
+        return self._standing(CONFIRMED, OPEN)
+
+    def _standing(self, *kinds: str) -> list[Decision]:
+        return [each for decisions in self._of_store.values() for each in decisions if each.decision in kinds]
 
     def concern(self, store: str) -> bool:
         return store in self._of_store
 
+    def stands(self, decision: Decision) -> bool:
+        """Whether no later one is about the same money."""
+        return decision == next(
+            filter(decision.meets, reversed(self._of_store.get(decision.store, ()))), None
+        )
+
     def on(self, store: str, day: int, case: Case | None = None) -> Decision | None:
-        """A new level counts only for the `case` that it accepts."""
+        return next(self.covering(store, day, case), None)
+
+    def covering(self, store: str, day: int, case: Case | None = None, side: str = "") -> Iterator[Decision]:
+        """The latest first. A new level counts only for the `case` that it accepts."""
         for each in reversed(self._of_store.get(store, ())):
-            if each.decision != NEW_LEVEL and each.first <= day <= each.last:
-                return each
-            if each.decision == NEW_LEVEL and case and each.first <= day and accepts(each, case):
-                return each
-        return None
+            if each.first > day or (each.last < day and each.decision != NEW_LEVEL):
+                continue
+            is_about_it = _shares(each.side, side_of(case) if case else side)
+            if is_about_it and (each.decision != NEW_LEVEL or (case and accepts(each, case))):
+                yield each
 
     def upheld(self, positions: Mapping[str, int], day: int) -> Array:
         """The stores whose amount a person holds to be wrong."""

@@ -114,10 +114,7 @@ def end_readable(cases: list[Case], panel: Panel, day: int) -> None:
 
 def change_currencies(cases: list[Case], panel: Panel) -> None:
     """The money of a store that has another currency now."""
-    own, rates = (
-        panel.stores["currency"].to_dict(),
-        {} if panel.rates is None else panel.rates.iloc[-1].to_dict(),
-    )
+    own, rates = panel.stores["currency"].to_dict(), panel.last_rates
     for case in cases:
         if (now := own.get(case.store, case.currency)) != case.currency and {
             now,

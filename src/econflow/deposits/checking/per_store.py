@@ -29,13 +29,13 @@ class PerStore:
     def __init__(self, positions: Array, state: State | None = None, **starts: Array) -> None:
         """`positions` says where each store stands in the `state`, or is -1.
 
-        `starts` override the declared.
+        `starts` override the declared. An array that the `state` is too old to have starts anew.
         """
         known = positions >= 0
         for name, (value, shape) in self.declared.items():
             first = np.asarray(starts.get(name, value))
             values = np.full((len(positions), *(first.shape or shape)), first)
-            if state:
+            if state and name in state:
                 values[known] = state[name][positions[known]]
             setattr(self, name, values)
 

@@ -22,8 +22,7 @@ class Roster:
 
     @classmethod
     def of(cls, panel: Panel) -> Self:
-        rates = {} if panel.rates is None else panel.rates.iloc[-1].to_dict()
-        return cls(panel.stores, {panel.currency: 1.0} | rates)
+        return cls(panel.stores, panel.last_rates)
 
     def stored(self) -> State:
         return {"stores": table_to_json(self.stores.reset_index()), "rates": self.rates}

@@ -10,6 +10,7 @@ from econflow.deposits.checking.cases import SHARED, TOTAL
 from econflow.deposits.checking.casework import Mark
 from econflow.deposits.checking.day import date_of
 from econflow.deposits.checking.decisions import EXPLAINED, NEW_LEVEL, Decisions
+from econflow.deposits.checking.listing import Listing
 from econflow.deposits.checking.standing import Closures, Standing, decision_on
 from econflow.deposits.checking.watch import Verdict
 from econflow.deposits.panel import Array, Panel
@@ -21,8 +22,8 @@ _TEXTS = ("store", "status", "flag", "reason", "currency", "source", "decision",
 
 
 class Rows:
-    def __init__(self, panel: Panel, decisions: Decisions, closures: Closures) -> None:
-        self.panel, self.decisions, self.closures = panel, decisions, closures
+    def __init__(self, panel: Panel, decisions: Decisions, closures: Closures, listing: Listing) -> None:
+        self.panel, self.decisions, self.closures, self.listing = panel, decisions, closures, listing
         self.stores = {name: panel.stores[name].to_numpy(object) for name in ("currency", "customer")}
         self.names, self.sources = (
             panel.stores.index.to_numpy(object),
@@ -63,6 +64,7 @@ class Rows:
             "decision": np.full(count, "", dtype=object),
             "note": np.full(count, "", dtype=object),
             "customer": self.stores["customer"],
+            "takings": verdict.signals.situation.owed_takings / rate,
         }
         for store in self.decided:
             if decision := self.decisions.on(self.names[store], day.number):
@@ -82,6 +84,8 @@ class Rows:
         if decision and decision.decision in (EXPLAINED, NEW_LEVEL):
             reason = f"{decision.decision.capitalize()}: {mark.reason}"
             return {"status": OK, "reason": reason, "decision": decision.decision, "note": decision.note}
+        if self.listing.is_small(case):
+            return {"status": OK, "reason": f"Too little money for a case: {mark.reason}"}
         standing = Standing.of(case, self.decisions, self.closures)
         return {
             "status": FLAGGED,

@@ -12,10 +12,11 @@ from econflow.deposits.checking.checker import FEWEST_DAYS, Accounts, Checker
 from econflow.deposits.checking.day import Day, changed_days, date_of, day_number, digests_of
 from econflow.deposits.checking.decisions import Decisions
 from econflow.deposits.checking.factors import Factors
+from econflow.deposits.checking.listing import Listing
 from econflow.deposits.checking.opening import SINGLE_DAYS
 from econflow.deposits.checking.ranking import ranking
 from econflow.deposits.checking.recent import RECENT_DAYS, Recent
-from econflow.deposits.checking.result import Check, case_table
+from econflow.deposits.checking.result import Check
 from econflow.deposits.checking.roster import Roster, with_remembered
 from econflow.deposits.checking.rows import Rows
 from econflow.deposits.checking.standing import Closures, Standing
@@ -28,6 +29,7 @@ from econflow.errors import InputError
 from econflow.progress import track
 
 REJUDGED_DAYS = 56  # a correction to an older day changes its cases' money, but the day is not judged again
+_UNDECIDED = Decisions()
 
 
 def first_to_judge(book: Book, panel: Panel, first: int) -> int:
@@ -65,6 +67,7 @@ class Run:
         self.panel = self._completed(panel)
         self.digests = digests_of(self.panel)
         self.changed = changed_days(book.digests, self.digests)
+        book.new_numbers |= new_numbers
         handover.renumber(book.cases, new_numbers)
         handover.change_currencies(book.cases, self.panel)
 
@@ -76,13 +79,14 @@ class Run:
         complete, offset = min(self.last, day_number(panel.complete_through)), day_number(panel.days[0])
         # Only a book promises to see every day. Without one, days before the ledger are just not known.
         first_seen = self.ledger_start - offset if book.through is None else 0
-        rows = Rows(panel, self.decisions, Closures(panel))
+        listing = Listing.of(panel, self.first, book.limits.least_case or 0)
+        rows = Rows(panel, self.decisions, Closures(panel), listing)
         with threadpool_limits(1, "blas"):
             for day in track(range(start + 1, self.last + 1), "Checking"):
                 verdict = watch.judge(
                     Day.of(panel, day - offset, first_seen), checker.thresholds, self.decisions
                 )
-                if day >= self.first:
+                if day >= self.first or day > (book.through or self.last) or day in self.changed:
                     rows.add(verdict, day - offset)
                 if day == complete and keep_snapshot:
                     state = watch.state() | {
@@ -100,20 +104,35 @@ class Run:
             book.watching_since or self.first, day_number(checker.calibrated_through) + 1 - SINGLE_DAYS
         )
         if complete >= (book.through or 0):
-            self._record(cases, complete, kept)
+            self._record(cases, complete, kept, rows.closures)
         standings = [Standing.of(case, self.decisions, rows.closures) for case in cases]
-        listed = case_table([each for each in standings if each.is_listed(self.first)], panel, self.first)
-        shortfalls = ranking(watch, standings, self.last)
-        since = date_of(max(book.watching_since, min(self.digests, default=self.first)))
         return Check(
-            rows.table(), listed, shortfalls, panel, checker, since, watch.recent.through(self.last), book
+            listing.table(standings),
+            ranking(watch, standings, self.last),
+            panel,
+            checker,
+            date_of(max(book.watching_since, min(self.digests, default=self.first))),
+            watch.recent.through(self.last),
+            book,
+            rows.table(),
+            cases,
+            self.decisions,
+            listing,
         )
 
-    def _record(self, cases: list[Case], complete: int, snapshots: list[Snapshot]) -> None:
+    def _record(
+        self, cases: list[Case], complete: int, snapshots: list[Snapshot], closures: Closures
+    ) -> None:
         """What a day that is still open has brought is not final, and stays out."""
         book = self.book
         final = cases if complete == self.last else cases_as_of(cases, complete)
         book.cases = final + [case for case in book.cases if case.opened > complete]
+        book.amended = [
+            shown
+            for case in cases
+            if (shown := Standing.of(case, _UNDECIDED, closures).case) is not case
+            or (complete < self.last and case != case.as_of(complete))
+        ]
         book.through, book.snapshots = complete, snapshots
         book.digests |= {day: digest for day, digest in self.digests.items() if day <= complete}
         book.stores = sorted({*book.stores, *self.panel.stores.index})

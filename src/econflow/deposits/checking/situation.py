@@ -71,6 +71,11 @@ class Situation:
         self.statement = self._statement(self.nowcast)
         self.by_regression = regression.account.statement(self.nowcast.regression.takings, self._trades)
 
+    @property
+    def owed_takings(self) -> Array:
+        """What the day adds to each store's running balance."""
+        return self.normal_takings * (self.paid + (self.absent | self.excused) * self.routine.trades)
+
     def _look(self, visible: Array) -> Nowcast:
         return self.known.nowcaster.nowcast(self.day, visible, self.routine.daily, self.held)
 

@@ -22,8 +22,8 @@ class Standing:
     explained: tuple[tuple[int, float], ...] = ()  # days and their money
 
     @classmethod
-    def of(cls, case: Case, decisions: Decisions, closures: "Closures") -> Self:
-        shut = closures.days_of(case)
+    def of(cls, case: Case, decisions: Decisions, closures: "Closures | None" = None) -> Self:
+        shut = closures.days_of(case) if closures else set()
         if not (shut or any(map(decisions.concern, names_of(case)))):
             return cls(case)
         decided = {entry.day: decision_on(case, entry.day, decisions) for entry in case.entries}

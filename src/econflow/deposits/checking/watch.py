@@ -84,7 +84,8 @@ class Watch:
         signals = detect(known, today, threshold)
         marks, group_marks = Casework(docket, known, signals).book(), self.group_cases.book(today, docket)
         prediction = self.intervals.prediction(today, self.coverage)
-        self.recent.record(day.number, day.amount, prediction.expected, prediction.lower, prediction.upper)
+        interval = prediction.lower, prediction.upper
+        self.recent.record(day.number, day.amount, prediction.expected, *interval, today.owed_takings)
         overdue = (known.banking.overdue_since > 0) & ~today.paid
         return Verdict(
             signals, prediction, marks, group_marks, overdue, learn(known, signals, marks, self.watching)

@@ -11,27 +11,29 @@ from pathlib import Path
 
 import pandas as pd
 
-from econflow.deposits.checking.book import FILE, Book
+from econflow.deposits.checking.book import Book
 from econflow.deposits.checking.cases import NEVER, SHARED
 from econflow.deposits.checking.day import day_number
-from econflow.deposits.checking.decisions import EXPLAINED, Decisions, decisions_in, sifted
+from econflow.deposits.checking.decisions import EXPLAINED, FILE, Decisions, decisions_in, sifted
 from econflow.deposits.checking.result import Check
 from econflow.deposits.daily.archive import RECORD, Archive
 from econflow.deposits.daily.backup import Backup, file_hash
 from econflow.deposits.daily.earlier_flags import published_cases
 from econflow.deposits.daily.intake import DOUBTS_LISTED, Intake
+from econflow.deposits.daily.live_book import LiveBook, published_sheet
 from econflow.deposits.daily.record import VERSION, Inputs, Record, Setup, digest
 from econflow.deposits.ingesting.absences import reaching
 from econflow.deposits.jobs.check import LONGEST_WAIT, check_with_book, trained, unfitted_model
 from econflow.deposits.panel import Panel
 from econflow.deposits.reports.check_files import CHECKS, check_summary, write_check
-from econflow.deposits.settings import CheckedDays
-from econflow.deposits.storage.book_file import BOOK, save_book
+from econflow.deposits.settings import CheckedDays, Limits
+from econflow.deposits.storage.book_database import BOOK, book_lock
 from econflow.deposits.storage.loading import load_model
 from econflow.errors import InputError
-from econflow.files import atomic, staged, write_text
+from econflow.files import staged, write_text
 from econflow.own_code import is_own
 
+FLOW = "the daily flow"
 SHORT_EXPORT = 0.5  # of the forecast
 
 
@@ -89,7 +91,7 @@ class Routine:
         if usable:
             return max(usable, key=lambda record: record.calibrated_through).model_hash
         before = reaching(panel, pd.Timestamp(day)).between(0, max(0, panel.position(day)))
-        book, setup = self.backup.book(self._book_to_go_on_from()), self.setup
+        book, setup = self._current_book(), self.setup
         _take_in_decisions(book, intake, panel, day)
         model = unfitted_model(setup.check.model, None, setup.model_settings, setup.pooled)
         checker = trained(model, before, book.decisions, setup.check)
@@ -106,24 +108,49 @@ class Routine:
     def last_inputs(self) -> Inputs | None:
         return max(self.records, key=lambda each: each.sequence).inputs if self.records else None
 
+    @property
+    def live_book(self) -> LiveBook:
+        return LiveBook(self.archive.folder / BOOK)
+
     def back_up(self) -> None:
         self.backup.add_records(self.archive.record_paths())
-        if newest := self.newest:  # where people can look it up
-            with atomic(self.archive.folder / BOOK) as path:
-                save_book(self.backup.book(newest.book), path)
+        if newest := self.newest:
+            with book_lock(self.live_book.path):
+                self._catch_up(newest)
         self.archive.write_index(self.records)
         self.backup.trim_cache()
 
-    def _book_to_go_on_from(self) -> str | None:
+    def _catch_up(self, newest: Record) -> None:
+        """Give the desk's book what it lacks after a kill, a restore or an upgrade."""
+        live = self.live_book
+        is_behind, known = live.is_behind, live.days()
+        lacking = [
+            record
+            for day, record in self.latest().items()
+            if (day_number(day) not in known or (is_behind and record is newest))
+            and self.archive.place(record).exists()
+        ]
+        if is_behind or lacking:
+            book = self._current_book()
+            book.sheets = [published_sheet(each, self.archive.place(each) / CHECKS) for each in lacking]
+            live.save(book)
+
+    def _current_book(self) -> Book:
+        """The last that was published, with what the desk has added since."""
         if newest := self.newest:
-            return newest.book
-        files = [self.archive.place(record) / CHECKS for record in self.latest().values()]
-        cases = published_cases([file for file in files if file.exists()])
-        return self.backup.keep_book(Book(cases=cases)) if cases else None
+            book = self.backup.book(newest.book)
+        else:
+            files = [self.archive.place(record) / CHECKS for record in self.latest().values()]
+            book = Book(cases=published_cases([file for file in files if file.exists()]))
+        if self.records and book.journal.since is None:  # published by a release without payments
+            book.journal.since = day_number(self.records[-1].day) + 1
+        self.live_book.add_to(book)
+        return book
 
     def publish(self, day: datetime.date, intake: Intake, panel: Panel, model: str) -> Record:
-        earlier, book = self.latest().get(day), self._book_to_go_on_from()
-        with self.archive.draft() as draft:
+        with book_lock(self.live_book.path), self.archive.draft() as draft:
+            earlier, newest = self.latest().get(day), self.newest
+            book = self.backup.keep_book(self._current_book(), newest.book if newest else None)
             result, problems = self._write(draft, day, intake, panel, model, book, self.setup)
             short = result.flags.query(f"flag == '{SHARED}' and actual < {SHORT_EXPORT} * expected")
             record = Record(
@@ -147,13 +174,15 @@ class Routine:
                 without_rates=intake.without_rates(day),
                 outputs=_hashes(draft),
             )
+            self.live_book.fall_behind()
             self.archive.publish(draft, record)
-        bisect.insort(self.records, record, key=_order)
+            bisect.insort(self.records, record, key=_order)
+            self.live_book.save(result.book)
         return record
 
     def refuse_short_exports(self, intake: Intake) -> None:
         """Fail as long as a missing or cut export is neither delivered nor explained."""
-        book = self.backup.book(newest.book if (newest := self.newest) else None)
+        book = self._current_book()
         _take_in_decisions(book, intake, intake.panel(), intake.inputs.complete_through)
         decisions = Decisions(book.decisions)
 
@@ -214,7 +243,10 @@ class Routine:
         checker = load_model(
             self.backup.file(model), setup.check.model if is_own(setup.check.model) else None
         )
-        result = check_with_book(checker, panel, CheckedDays(day=day), book, setup.check)
+        book.limits = Limits(**setup.check.model_dump(include={*Limits.model_fields}))
+        signed = FLOW, f"with the check of {day}"
+        result = check_with_book(checker, panel, CheckedDays(day=day), book, setup.check, signed)
+        book.journal.unsent.clear()  # the book is kept only if the folder is published
         write_check(result, folder, title=self.name)
         return result, problems
 

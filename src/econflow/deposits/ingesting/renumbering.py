@@ -58,5 +58,12 @@ def with_numbers_joined(panel: Panel) -> Panel:
         stores.loc[names[1], "opened"] = stores.loc[names[0], "opened"]
         for name in ("country", "region", "customer"):
             stores.loc[names[1], name] = stores.loc[names[1], name] or stores.loc[names[0], name]
-    joined = replace(panel, stores=stores, facts=facts, features={}, **cells)
+    joined = replace(
+        panel,
+        stores=stores,
+        facts=facts,
+        features={},
+        exchanged=panel.exchanged.replace({"store": numbers}),
+        **cells,
+    )
     return joined.of_stores(~stores.index.isin(numbers))

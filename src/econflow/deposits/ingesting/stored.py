@@ -18,6 +18,7 @@ from econflow.deposits.reading.sources import Origin
 
 # Single deposits are kept for so many of the last days. A later export for an older day is asked about.
 KEPT_DAYS, KEPT_ROWS = 92, 1_000_000
+NOISE_DIGITS = 6  # beyond which a difference of two amounts has only rounding errors
 _KEY = "econflow.panel."
 
 
@@ -58,11 +59,13 @@ class Provenance:
 def as_ledger(panel: Panel, deposits: pd.DataFrame | None, origin: Origin, settings: FileSettings) -> Ledger:
     facts = {f"fact {fact}": values for fact, values in panel.facts.items()}
     rows = panel.long_table(panel.source >= 0, amount=panel.amount, part=panel.source, **facts)
+    rows = _in_their_currencies(
+        rows.assign(currency=rows["store"].map(panel.stores["currency"])), panel.exchanged
+    )
     rows["day"] = rows.pop("date").to_numpy().astype("datetime64[D]").astype(np.int32)
-    rows["currency"] = rows["store"].map(panel.stores["currency"])
     if deposits is not None:
         deposits = deposits.astype({"store": str, "currency": str})
-        cells = rows.drop(columns=["amount", "currency", "part"])
+        cells = rows.drop(columns=["amount", "currency", "part"]).drop_duplicates(["store", "day"])
         is_summed = ~pd.MultiIndex.from_frame(rows[["store", "day"]]).isin(
             pd.MultiIndex.from_frame(deposits[["store", "day"]])
         )
@@ -71,6 +74,19 @@ def as_ledger(panel: Panel, deposits: pd.DataFrame | None, origin: Origin, setti
             [rows[is_summed].assign(**blanks), deposits.merge(cells, on=["store", "day"])], ignore_index=True
         )
     return Ledger(Doubts(origin, []), settings, rows.astype({"store": "category", "currency": "category"}))
+
+
+def _in_their_currencies(rows: pd.DataFrame, exchanged: pd.DataFrame) -> pd.DataFrame:
+    """Deposits that were made in another currency than their store's become rows of their own again."""
+    if exchanged.empty:
+        return rows
+    cell = ["store", "date"]
+    worth = rows.join(exchanged.groupby(cell)["worth"].sum(), on=cell)["worth"]
+    own = rows.assign(amount=rows["amount"].where(worth.isna(), (rows["amount"] - worth).round(NOISE_DIGITS)))
+    others = rows.dropna(subset="amount").drop(columns=["amount", "currency"]).merge(exchanged, on=cell)
+    return pd.concat(
+        [own[worth.isna() | (own["amount"] != 0)], others.drop(columns="worth")], ignore_index=True
+    )
 
 
 def as_calendar(panel: Panel) -> pd.DataFrame:

@@ -1,15 +1,19 @@
 """Flag the deposits that need a look, with a model fitted now or saved earlier."""
 
 import datetime
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
 
 import pandas as pd
 
-from econflow.deposits.checking.book import FILE, Book
+from econflow.deposits.checking.book import Book
 from econflow.deposits.checking.checker import FEWEST_DAYS, Checker
 from econflow.deposits.checking.day import date_of, day_number
-from econflow.deposits.checking.decisions import Decision, Decisions, checked, decisions_in
+from econflow.deposits.checking.decisions import FILE, Decision, Decisions, checked, decisions_in
+from econflow.deposits.checking.payments import Payout
+from econflow.deposits.checking.recent import RECENT_DAYS
 from econflow.deposits.checking.result import Check
 from econflow.deposits.checking.run import Run, first_to_judge
 from econflow.deposits.features import with_features
@@ -28,7 +32,7 @@ from econflow.deposits.models.base import Model
 from econflow.deposits.models.registry import make_model
 from econflow.deposits.panel import Panel
 from econflow.deposits.reading.formats import Data
-from econflow.deposits.settings import CheckedDays, CheckSettings, PooledSettings
+from econflow.deposits.settings import CheckedDays, CheckSettings, Limits, PooledSettings
 from econflow.deposits.storage.book_file import opened_book, signature
 from econflow.deposits.storage.loading import load_model
 from econflow.errors import InputError, did_you_mean
@@ -88,14 +92,21 @@ def check(
     review_share: float | None = None,
     calibration_days: int | None = None,
     coverage: float | None = None,
+    least_case: float | None = None,
+    unjudged_limit: float | None = None,
+    second_person_above: float | None = None,
     **reading: Unpack[Reading],
 ) -> Check:
     """Judge the days from `since` through `day`: by default only the ledger's last.
 
     `model` is what `train` returned or saved; a saved model of your own also needs its `model_class`.
     Or it names one to fit now, on the days before, with the options of `train`.
-    `book` is the file that carries cases and decisions from one check to the next.
+    `book` is the file that carries cases, decisions and payments from one check to the next. It also keeps
+    the three limits, so that one that is not given stays as it was.
     """
+    limits = Limits.given(
+        least_case=least_case, unjudged_limit=unjudged_limit, second_person_above=second_person_above
+    )
     rules = CheckSettings.given(
         review_share=review_share, calibration_days=calibration_days, coverage=coverage
     )
@@ -117,7 +128,11 @@ def check(
                 *(checker.accounts.roster.stores.index if checker and checker.accounts else ()),
             }
             pages.take_in(FILE, checked(given, ledger, known), *signature())
-        return check_with_book(fitter, ledger, days, pages, rules, keep_snapshot=bool(book and checker))
+        pages.limits = pages.limits.model_copy(update=limits.model_dump(exclude_unset=True))
+        result = check_with_book(fitter, ledger, days, pages, rules, signature(), bool(book and checker))
+        if not isinstance(book, Book):  # whoever holds the book tells when the payments are written
+            pages.journal.unsent.clear()
+        return result
 
 
 def check_with_book(
@@ -126,9 +141,10 @@ def check_with_book(
     days: CheckedDays,
     book: Book,
     rules: CheckSettings,
+    signed: tuple[str, str],
     keep_snapshot: bool = False,
 ) -> Check:
-    """The book is brought up to date, in memory."""
+    """The book is brought up to date, in memory. Its payments are `signed` with who and when."""
     numbers = new_numbers(ledger)
     if book.stores and not {*ledger.stores.index, *numbers} & {*book.stores}:
         raise InputError(
@@ -138,7 +154,13 @@ def check_with_book(
     if isinstance(model, Model):
         before = with_features(panel).between(0, panel.position(date_of(first_to_judge(book, panel, first))))
         model = Checker.fit(model, before, Decisions(book.decisions, numbers), rules)
-    return Run(model, panel, first, book, numbers).check(rules.coverage, keep_snapshot)
+    seen_through, journal = book.through, book.journal
+    result = Run(model, panel, first, book, numbers).check(rules.coverage, keep_snapshot)
+    Payout(result, day_number(panel.days[0]), seen_through).record(*signed)
+    last = result.listing.day
+    book.sheets = result.sheets()
+    book.series = {day: partial(result.series, day) for day in range(last + 1 - RECENT_DAYS, last)}
+    return replace(result, batches=[journal.batches[number - 1] for number in journal.unsent])
 
 
 def unfitted_model(

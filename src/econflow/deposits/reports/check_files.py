@@ -7,12 +7,15 @@ from typing import Any
 import numpy as np
 
 from econflow.deposits.checking.cases import FLAGS
-from econflow.deposits.checking.result import NEW, STATUSES, Check
+from econflow.deposits.checking.journal import Batch, payment_table
+from econflow.deposits.checking.listing import NEW
+from econflow.deposits.checking.result import STATUSES, Check
 from econflow.deposits.reading.side_tables import DECISIONS_VERSION
-from econflow.deposits.reports.tables import DECIMALS, rounded, write_csv
+from econflow.deposits.reports.tables import DECIMALS, csv_text, rounded, write_csv
 from econflow.files import write_text
 
-CHECKS, CASES, SHORTFALLS = "checks.csv", "cases.csv", "shortfalls.csv"
+TABLES = CHECKS, CASES, SHORTFALLS, PAYMENTS = "checks.csv", "cases.csv", "shortfalls.csv", "payments.csv"
+BATCHES = "payments"  # the folder in which a command keeps each batch
 REPORTS = PAGE, WORKBOOK = "report.html", "checks.xlsx"
 SHEET_ROWS = 1_000_000
 _WIDTHS = {"store": 16, "reason": 70, "note": 30, "source": 30}
@@ -22,11 +25,22 @@ def write_check(check: Check, folder: Path, report: bool = True, title: str = ""
     write_csv(check.rows, folder / CHECKS)
     write_csv(check.cases.assign(format_version=DECISIONS_VERSION), folder / CASES)
     write_csv(check.shortfalls, folder / SHORTFALLS)
+    write_csv(check.payments, folder / PAYMENTS)
     if report:
         from econflow.deposits.reports.check_page import check_page
 
         write_text(folder / PAGE, check_page(check, title))
         write_workbook(check, folder / WORKBOOK)
+
+
+def keep_batches(check: Check, folder: Path) -> None:
+    """The next check replaces payments.csv, perhaps before anyone has paid it."""
+    for batch in check.batches:
+        write_text(folder / BATCHES / batch_name(batch), csv_text(payment_table([batch])))
+
+
+def batch_name(batch: Batch) -> str:
+    return f"payments-{batch.number:05d}.csv"
 
 
 def check_summary(check: Check) -> dict[str, Any]:
@@ -40,6 +54,11 @@ def check_summary(check: Check) -> dict[str, Any]:
         "open_cases": len(check.cases),
         "new_cases": int((check.cases["state"] == NEW).sum()),
         "open_money": round(float(check.cases["at_stake"].sum()), 2),
+        "batches": [batch.number for batch in check.batches],
+        **{
+            name: check.payments.groupby("currency")[name].sum().round(3).to_dict()
+            for name in ("release", "hold")
+        },
         "watching_since": str(check.watching_since.date()),
         "currency": check.panel.currency,
         "calibrated_through": str(check.checker.calibrated_through.date()),
@@ -56,6 +75,7 @@ def write_workbook(check: Check, path: Path) -> None:
         "Flags": check.flags,
         "Last day": last_day,
         "Shortfalls": check.shortfalls,
+        "Payments": check.payments,
     }
     sheets |= {"Customers": customers} if len(customers := check.customers) else {}
     with xlsxwriter.Workbook(path, {"in_memory": True}) as book:

@@ -1,11 +1,14 @@
 """Pack each store's daily series small enough that a page can hold thousands, and unpack one at a time."""
 
 import base64
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from econflow.deposits.checking.cases import Case
+from econflow.deposits.checking.day import date_of
 from econflow.deposits.panel import Array
 
 MAX_STORE_DAYS = 1_500_000
@@ -16,7 +19,7 @@ def packed_series(
     days: pd.DatetimeIndex, stores: pd.Index, actual: Array, expected: Array, lower: Array, upper: Array
 ) -> dict[str, Any]:
     """What `series.js` draws. Arrays are days by stores. A very large chain keeps only its latest days."""
-    kept = slice(-max(14, MAX_STORE_DAYS // len(stores)), None)
+    kept = slice(-max(14, MAX_STORE_DAYS // max(1, len(stores))), None)
     values = np.stack([series[kept].T for series in (actual, expected, lower, upper)], axis=1)
     filled = np.nan_to_num(values)
     low = np.minimum(filled.min(axis=(1, 2)), 0)
@@ -31,3 +34,12 @@ def packed_series(
             for store, start, size, row in zip(stores, low, step, codes.astype("<u2"), strict=True)
         ],
     }
+
+
+def flagged_spans(cases: Iterable[Case], since: pd.Timestamp) -> list[list[str]]:
+    """Each case's store, first and last day, if it reaches into the charts."""
+    return [
+        [case.store, str(date_of(case.first_day).date()), str(date_of(last).date())]
+        for case in cases
+        if (last := case.last_day) >= since.toordinal()
+    ]

@@ -1,40 +1,32 @@
-"""The book as a SQLite file. Decisions are only ever added to it."""
+"""The book as a SQLite file."""
 
 import datetime
 import getpass
 import io
-import json
 import sqlite3
+import uuid
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
-from filelock import FileLock
 from pydantic_core import from_json, to_json  # five times as fast as json, on a year of cases
 
 from econflow.deposits.checking.book import Book, Snapshot
 from econflow.deposits.checking.cases import Case
-from econflow.deposits.checking.day import date_of, day_number
-from econflow.deposits.checking.decisions import Decision
+from econflow.deposits.checking.journal import Doubt, Journal
 from econflow.deposits.model_file import State, read_state, write_state
-from econflow.errors import InputError
-from econflow.files import refuse_newer
-
-BOOK, VERSION = "book.sqlite", 1
-_SCHEMA = [
-    "CREATE TABLE about (name TEXT PRIMARY KEY, value TEXT)",
-    "CREATE TABLE cases (position INTEGER PRIMARY KEY, store TEXT, content TEXT)",
-    """CREATE TABLE decisions (position INTEGER PRIMARY KEY, store TEXT, date TEXT, until TEXT, decision TEXT,
-    note TEXT, who TEXT, "when" TEXT)""",
-    "CREATE TABLE snapshots (checker TEXT, day INTEGER, content BLOB, PRIMARY KEY (checker, day))",
-    *(
-        f"""CREATE TRIGGER no_{action.lower()} BEFORE {action} ON decisions
-        BEGIN SELECT RAISE(ABORT, 'Decisions are only ever added'); END"""
-        for action in ("UPDATE", "DELETE")
-    ),
-    f"PRAGMA user_version = {VERSION}",
-]
+from econflow.deposits.settings import Limits
+from econflow.deposits.storage.book_additions import (
+    add_batches,
+    add_decisions,
+    batches_after,
+    decisions_after,
+    not_among,
+)
+from econflow.deposits.storage.book_database import book_lock, transaction
+from econflow.deposits.storage.book_sheets import save_sheets
 
 
 @contextmanager
@@ -43,14 +35,13 @@ def opened_book(place: str | Path | Book | None) -> Iterator[Book]:
     if place is None or isinstance(place, Book):
         yield place or Book()
         return
-    (path := Path(place)).parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(path.with_name(f".{path.name}.lock")):
+    with book_lock(path := Path(place)):
         yield (book := load_book(path))
         save_book(book, path)
 
 
 def signature() -> tuple[str, str]:
-    """Who takes in a decision, and when."""
+    """Who decides or pays, and when."""
     try:
         user = getpass.getuser()
     except (KeyError, OSError):  # as in a container whose user has no name
@@ -62,63 +53,85 @@ def load_book(path: Path) -> Book:
     """A new one if there is no such file."""
     if not path.exists():
         return Book()
-    with _opened(path) as book:
-        if not _version(book, path):
-            return Book()
-        about = {name: json.loads(value) for name, value in book.execute("SELECT * FROM about")}
-        contents = ",".join(
-            content for (content,) in book.execute("SELECT content FROM cases ORDER BY position")
-        )
-        return Book(
-            about["watching_since"],
-            about["through"],
-            list(map(Case.restored, from_json(f"[{contents}]"))),
-            [
-                Decision(store, day_number(first), day_number(last), *rest)
-                for _, store, first, last, *rest in book.execute("SELECT * FROM decisions ORDER BY position")
-            ],
-            dict(about["digests"]),
-            about["stores"],
-            {source: list(map(tuple, rows)) for source, rows in about["seen"].items()},
-            [
-                Snapshot(checker, day, cache(partial(_snapshot, path, checker, day)))
-                for checker, day in book.execute("SELECT checker, day FROM snapshots")
-            ],
-        )
+    with transaction(path) as file:
+        return read_book(file, path)
+
+
+def read_book(file: sqlite3.Connection, path: Path) -> Book:
+    about = {name: from_json(value) for name, value in file.execute("SELECT * FROM about")}
+    contents = ",".join(content for (content,) in file.execute("SELECT content FROM cases ORDER BY position"))
+    return Book(
+        about.get("watching_since"),
+        about.get("through"),
+        list(map(Case.restored, from_json(f"[{contents}]"))),
+        decisions_after(file),
+        dict(about.get("digests", ())),
+        about.get("stores", []),
+        {source: list(map(tuple, rows)) for source, rows in about.get("seen", {}).items()},
+        [
+            Snapshot(checker, day, cache(partial(_snapshot, path, checker, day)))
+            for checker, day in file.execute("SELECT checker, day FROM snapshots")
+        ],
+        Journal(
+            batches_after(file),
+            list(map(Doubt.restored, about.get("doubts", ()))),
+            dict(about.get("paid_digests", ())),
+            about.get("unsent", []),
+            about.get("currency", ""),
+            about.get("paying_since"),
+        ),
+        Limits(**about.get("limits", {})),
+        about.get("new_numbers", {}),
+        list(map(Case.restored, about.get("amended", ()))),
+    )
 
 
 def save_book(book: Book, path: Path) -> None:
-    """In one transaction, so that a stop leaves the file as it was."""
-    about = {
-        "watching_since": book.watching_since,
-        "through": book.through,
-        "digests": sorted(book.digests.items()),
-        "stores": book.stores,
-        "seen": book.seen,
-    }
+    """In one transaction. Decisions that the desk has added in the meantime stay."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with _opened(path) as file, file:
-        # A snapshot has tens of megabytes. Large pages suit it, and the last one need not be wiped.
-        file.executescript("PRAGMA page_size = 65536; PRAGMA secure_delete = OFF; BEGIN IMMEDIATE")
-        for statement in () if _version(file, path) else _SCHEMA:
-            file.execute(statement)
-        file.executemany(
-            "REPLACE INTO about VALUES (?, ?)", [(name, json.dumps(value)) for name, value in about.items()]
+    with transaction(path, writes=True) as file:
+        _describe(
+            file,
+            edition=uuid.uuid4().hex,  # by which the desk sees that a check has been here
+            watching_since=book.watching_since,
+            through=book.through,
+            digests=sorted(book.digests.items()),
+            stores=book.stores,
+            seen=book.seen,
+            doubts=book.journal.doubts,
+            paid_digests=sorted(book.journal.digests.items()),
+            unsent=book.journal.unsent,
+            currency=book.journal.currency,
+            paying_since=book.journal.since,
+            limits=book.limits,
+            new_numbers=book.new_numbers,
+            amended=[case.stored() for case in book.amended],
         )
         file.execute("DELETE FROM cases")
         file.executemany(
             "INSERT INTO cases VALUES (NULL, ?, ?)",
             [(case.store, to_json(case.stored()).decode()) for case in book.cases],
         )
-        (stored,) = file.execute("SELECT count(*) FROM decisions").fetchone()
-        file.executemany(
-            "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-            [
-                (store, _text(first), _text(last), *rest)
-                for store, first, last, *rest in book.decisions[stored:]
-            ],
-        )
+        add_decisions(file, not_among(decisions_after(file), book.decisions))
+        add_batches(file, book.journal.batches)
+        save_sheets(file, book.sheets, book.series)
         _save_snapshots(file, book.snapshots)
+
+
+def mark_sent(path: Path) -> None:
+    with transaction(path, writes=True) as file:
+        _describe(file, unsent=[])
+
+
+def described(file: sqlite3.Connection, name: str, default: Any) -> Any:
+    found = file.execute("SELECT value FROM about WHERE name = ?", (name,)).fetchone()
+    return from_json(found[0]) if found else default
+
+
+def _describe(file: sqlite3.Connection, **about: Any) -> None:
+    file.executemany(
+        "REPLACE INTO about VALUES (?, ?)", [(name, to_json(value).decode()) for name, value in about.items()]
+    )
 
 
 def _save_snapshots(file: sqlite3.Connection, snapshots: list[Snapshot]) -> None:
@@ -134,30 +147,6 @@ def _save_snapshots(file: sqlite3.Connection, snapshots: list[Snapshot]) -> None
 
 
 def _snapshot(path: Path, checker: str, day: int) -> State:
-    with _opened(path) as book:
+    with transaction(path) as file:
         query = "SELECT content FROM snapshots WHERE checker = ? AND day = ?"
-        return read_state(io.BytesIO(book.execute(query, (checker, day)).fetchone()[0]))[1]
-
-
-def _version(book: sqlite3.Connection, path: Path) -> int:
-    (version,) = book.execute("PRAGMA user_version").fetchone()
-    refuse_newer(path, version, VERSION)
-    return version
-
-
-def _text(day: int) -> str:
-    return str(date_of(day).date())
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[sqlite3.Connection]:
-    try:
-        with closing(sqlite3.connect(path, isolation_level=None)) as connection:
-            yield connection
-    except sqlite3.OperationalError as error:
-        raise InputError(f"The book {path} cannot be used: {error}. It is as it was before.") from None
-    except sqlite3.DatabaseError:
-        raise InputError(
-            f"{path} is damaged, or no book. Restore it from a backup: "
-            "a new book would not know its decisions."
-        ) from None
+        return read_state(io.BytesIO(file.execute(query, (checker, day)).fetchone()[0]))[1]

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from econflow.deposits.checking.book import LIST, Book
-from econflow.deposits.checking.decisions import OPEN, checked, decisions_in
+from econflow.deposits.checking.book import Book
+from econflow.deposits.checking.decisions import LIST, OPEN, checked, decisions_in
 from econflow.deposits.panel import Panel
 from econflow.deposits.reading.side_tables import read_decisions
 from econflow.deposits.settings import ReadSettings
