@@ -4,11 +4,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from econflow import InputError
+from econflow.deposits.checking.decisions import DESK, Decision
+from econflow.deposits.checking.journal import payment_table
 from econflow.deposits.daily.archive import Archive
 from econflow.deposits.daily.backup import Backup
 from econflow.deposits.daily.intake import Intake, take_exports
 from econflow.deposits.daily.record import Setup
 from econflow.deposits.daily.routine import Routine
+from econflow.deposits.desk.open_book import OpenBook
 from econflow.deposits.reading import ledgers
 from econflow.deposits.settings import CheckSettings, DatasetSettings, PooledSettings
 
@@ -29,6 +33,44 @@ def test_a_steady_theft_does_not_become_normal_through_a_refit(chain, tmp_path):
     row = pd.read_csv(routine.archive.place(records[-1]) / "checks.csv").set_index("store").loc["S01"]
     assert row["flag"] == "too low"
     assert row["actual"] < 0.65 * row["expected"]
+
+
+def test_the_desks_decisions_and_batches_reach_the_flow_a_rebuild_and_a_restore(chain, tmp_path):
+    ledger, days = chain(stores=8, days=70, sundays=True), pd.date_range("2023-11-06", periods=5).date
+    ledger.loc[(ledger["store"] == "S01") & (ledger["date"] == str(days[0])), "amount"] *= 3
+    ledger.to_csv(tmp_path / "ledger.csv", index=False)
+    dataset, archive = DatasetSettings(path=tmp_path / "ledger.csv"), Archive(tmp_path / "archive")
+    setup = Setup(dataset=dataset, pooled=PooledSettings(), check=CheckSettings(model="seasonal"))
+
+    def morning(day):
+        routine = Routine("shop", setup, archive, Backup(tmp_path / "backup"))
+        intake = Intake.read(routine.backup, take_exports(routine.backup, dataset.path, day), dataset)
+        record = routine.publish(
+            day, intake, intake.panel(), routine.model_for(day, intake, intake.panel(), 9)
+        )
+        routine.back_up()
+        return routine, pd.read_csv(archive.place(record) / "payments.csv")
+
+    routine, payments = morning(days[0])
+    [held] = payments.query("store == 'S01'")["hold"]
+    desk, first = OpenBook(archive.folder / "book.sqlite"), days[0].toordinal()
+    desk.decide([Decision("S01", first, first, "explained", "A fair", "ann", "2023", DESK)])
+    routine.live_book.fall_behind()  # as a run does that is killed once it has published
+    with pytest.raises(InputError, match="cut short"):
+        desk.hand_over("ann", "2023")
+    routine.back_up()
+    assert payment_table([desk.hand_over("ann", "2023")])["release"].tolist() == [held]
+    for day in days[1:3]:
+        routine, payments = morning(day)
+        assert set(payments["date"]) == {str(day)}
+        assert str(days[0]) not in (archive.place(routine.newest) / "cases.csv").read_text()
+        routine.rebuild(str(day), tmp_path / "rebuilt")
+        desk.path.unlink()
+    assert set(morning(days[3])[1]["batch"]) == {5}
+    desk.refresh()
+    assert [each.note for each in desk.log] == ["A fair"]
+    assert desk.days == [day.toordinal() for day in days[:4]]
+    assert "S01 is flagged" in desk.view(first).in_words("S01")
 
 
 def read(folder, **options):

@@ -123,9 +123,10 @@ def test_release_and_hold_add_up_through_reruns_corrections_and_decisions(
             check(complete_through=shops.day((today := today + 1) - 1))
         check(**{"model": "mean"} if kind == "refit" else {})
         bank.assert_has(ledger(amounts[shops.day(0) : shops.day(today)]))
+    check()
     paid = dict(bank.released)
     check()
-    assert bank.released == paid
+    assert dict(bank.released) == paid
 
 
 def test_an_excess_is_held_until_it_is_explained_and_a_shortfall_holds_nothing(shops, book):
@@ -255,6 +256,13 @@ def test_explaining_a_shortfall_releases_no_excess_on_its_days(shops, book):
     at_desk(shops, book, S, 1, "explained", side="short")
     result = shops.check(amounts, 1, 1, book=book)
     assert bank.pay(result.payments).holds(S) and S in set(result.cases["store"])
+
+
+def test_a_new_level_releases_its_own_excess_and_no_slip_on_top(shops, book):
+    amounts = shops.scaled(S, 10, 2, 2, shops.scaled(S, 1.4, 0, None))
+    result = shops.check(amounts, 3, book=book, decisions=shops.decisions((S, 0, 0, "new level")))
+    holds = result.payments.query("store == @S")["hold"].tolist()
+    assert holds == [0, 0, pytest.approx(0.9 * amounts.loc[shops.day(2), S], rel=0.05), 0]
 
 
 def test_the_command_keeps_each_batch_and_loses_none_to_a_failed_run(shops, econflow, tmp_path):

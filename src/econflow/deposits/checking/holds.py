@@ -47,7 +47,12 @@ class Holds:
             [*self.decisions.covering(name, doubt.day, case, "" if case else OVER)]
             for name in self.names(doubt)
         )
-        latest_first = next(filter(None, of_names), [])
+        # A new level covers the days after those it names, but must not let a single slip on them pass.
+        latest_first = [
+            each
+            for each in next(filter(None, of_names), [])
+            if doubt.day <= each.last or (case and case.is_lasting)
+        ]
         clearing = [*takewhile(lambda each: each.decision in (EXPLAINED, NEW_LEVEL), latest_first)]
         if not clearing:
             is_wrong = bool(latest_first) and latest_first[0].decision == CONFIRMED
@@ -57,6 +62,6 @@ class Holds:
         people = dict.fromkeys(each.who for each in reversed(clearing) if each.source == DESK)
         if doubt.needs_two and len(people) < 2:
             who = f"a second person beside {next(iter(people))}" if people else "two people at the desk"
-            return Hold(doubt.mills, WAITING, f"Held until {who} can release it: {doubt.reason}")
+            return Hold(doubt.mills, WAITING, f"Held, as the release needs {who}: {doubt.reason}")
         by = f" by {' and '.join(people)}" if people else ""
         return Hold(0, CLEARED, f"Released, as decided{by} ({clearing[0].decision}): {doubt.reason}")

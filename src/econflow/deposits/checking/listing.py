@@ -36,15 +36,15 @@ class Listing:
     """Days are numbers. Money is converted at the day's rates."""
 
     day: int
-    first_checked: int
+    new_since: int  # the first day that was checked, or that no earlier check had seen
     rates: dict[str, float]
     customers: dict[str, str]
     least_case: float
 
     @classmethod
-    def of(cls, panel: Panel, first_checked: int, least_case: float) -> Self:
+    def of(cls, panel: Panel, new_since: int, least_case: float) -> Self:
         customers = panel.stores["customer"].to_dict()
-        return cls(day_number(panel.days[-1]), first_checked, panel.last_rates, customers, least_case)
+        return cls(day_number(panel.days[-1]), new_since, panel.last_rates, customers, least_case)
 
     def rate(self, currency: str) -> float:
         return self.rates.get(currency, 1)
@@ -60,7 +60,7 @@ class Listing:
         return bool(self.least_case) and case.flag != UNREADABLE and abs(self.money(case)) < self.least_case
 
     def is_new(self, case: Case) -> bool:
-        first = self.first_checked
+        first = self.new_since
         has_grown = bool(self.least_case) and self.is_small(case.as_of(first - 1))
         return max(case.opened, case.since) >= first or first <= case.worsened != NEVER or has_grown
 
@@ -88,7 +88,7 @@ class Listing:
         rows = [
             self.row(each)
             for each in standings
-            if each.is_listed(self.first_checked) and not self.is_small(each.case)
+            if each.is_listed(self.new_since) and not self.is_small(each.case)
         ]
         table = pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS)
         table = table.assign(**{name: dates_of(table[name]) for name in ("date", "until", "case_since")})

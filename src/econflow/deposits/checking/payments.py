@@ -27,20 +27,20 @@ class Payout:
         panel, listing, journal = check.panel, check.listing, self.journal
         journal.currency = journal.currency or panel.stores["currency"].mode()[0]
         if journal.since is None:
-            unseen = seen_through + 1 if seen_through else listing.first_checked
+            unseen = seen_through + 1 if seen_through else check.first
             journal.since = min((batch.days[0] for batch in journal.batches), default=unseen)
         # A check of an earlier day knows nothing of what came after, and so pays for its own days alone.
         is_latest = listing.day >= (seen_through or 0)
-        self.first = journal.since if is_latest else max(journal.since, listing.first_checked)
+        self.first = journal.since if is_latest else max(journal.since, check.first)
         # A window of exports may start in the middle of a day that was whole before.
         oldest = max(
             self.first,
-            ledger_start + (ledger_start in journal.digests and ledger_start < listing.first_checked),
+            ledger_start + (ledger_start in journal.digests and ledger_start < check.first),
         )
         unreadable = np.isnan(panel.amount) & (panel.source >= 0)
         digests = digests_of(replace(panel, amount=np.where(unreadable, _UNREADABLE, panel.amount)))
         days = {day for day, digest in digests.items() if journal.digests.get(day) != digest}
-        days = {day for day in (*days, *range(listing.first_checked, listing.day + 1)) if day >= oldest}
+        days = {day for day in (*days, *range(check.first, listing.day + 1)) if day >= oldest}
         self.digests = {day: digests[day] for day in days & digests.keys()}
         self.before = journal.deposited(days, check.book.new_numbers)
         self.deposited = _deposits_on(panel, days, self.before, journal.currency)

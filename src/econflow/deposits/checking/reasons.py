@@ -40,7 +40,7 @@ def of_deposit(flag: str, entry: Entry, signals: Signals, store: int, currency: 
     gap = money(abs(entry.money), currency, entry.expected)
     if flag == REPEATED:
         how = (
-            "appears more than once today"
+            "appears more than once in the day"
             if day.repeated[store]
             else "is exactly the same as the last deposit"
         )
@@ -74,10 +74,9 @@ def _peers(today: Situation, store: int) -> str:
         return "no store that banks daily has reported"
     change = today.statement.takings.amount[store] / today.forecast.takings.amount[store] - 1
     if abs(change) < NORMAL_PEERS:
-        return "similar stores were normal today"
-    return (
-        f"similar stores were {abs(change):.0%} {'up' if change > 0 else 'down'} today, which is allowed for"
-    )
+        return "similar stores were normal that day"
+    side = "up" if change > 0 else "down"
+    return f"similar stores were {abs(change):.0%} {side} that day, which is allowed for"
 
 
 def of_case(case: Case) -> str:

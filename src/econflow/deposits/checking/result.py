@@ -37,12 +37,13 @@ class Check(Printable):
     booked: list[Case]  # open or not
     decisions: Decisions
     listing: Listing
+    first: int  # the first day that was asked for
     batches: Sequence[Batch] = ()  # that this check hands over
 
     @cached_property
     def rows(self) -> pd.DataFrame:
         """By day, and within a day by the money at stake."""
-        is_checked = self.judged["date"] >= date_of(self.listing.first_checked)
+        is_checked = self.judged["date"] >= date_of(self.first)
         return self.judged[is_checked].drop(columns="takings").reset_index(drop=True)
 
     @cached_property
@@ -56,7 +57,7 @@ class Check(Printable):
             Sheet(
                 day := day_number(date),
                 rows,
-                listing.first_checked if day == listing.day else day,
+                listing.new_since if day == listing.day else day,
                 bool(date > panel.complete_through),
                 panel.currency,
                 listing.rates,

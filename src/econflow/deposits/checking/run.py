@@ -79,7 +79,9 @@ class Run:
         complete, offset = min(self.last, day_number(panel.complete_through)), day_number(panel.days[0])
         # Only a book promises to see every day. Without one, days before the ledger are just not known.
         first_seen = self.ledger_start - offset if book.through is None else 0
-        listing = Listing.of(panel, self.first, book.limits.least_case or 0)
+        listing = Listing.of(
+            panel, min(self.first, (book.through or self.first) + 1), book.limits.least_case or 0
+        )
         rows = Rows(panel, self.decisions, Closures(panel), listing)
         with threadpool_limits(1, "blas"):
             for day in track(range(start + 1, self.last + 1), "Checking"):
@@ -118,6 +120,7 @@ class Run:
             cases,
             self.decisions,
             listing,
+            self.first,
         )
 
     def _record(

@@ -14,7 +14,7 @@ class Sheet:
 
     day: int
     rows: pd.DataFrame  # as in checks.csv, with the `takings` that were expected
-    first_checked: int  # by the same check; a case from that day on is new
+    new_since: int  # a case from that day on is new
     is_open: bool
     currency: str
     rates: dict[str, float]

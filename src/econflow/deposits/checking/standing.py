@@ -44,13 +44,13 @@ class Standing:
             left, latest.decision if latest else OPEN, latest.note if latest else "", is_decided, explained
         )
 
-    def is_listed(self, first_checked: int) -> bool:
+    def is_listed(self, new_since: int) -> bool:
         """A confirmed case stays while it goes on, and while it has days that nobody has confirmed."""
         case = self.case
         if case.ended != NEVER or abs(case.money) < CENT:
             return False
         goes_on = case.is_running and len(case.entries) > 1
-        return not self.is_decided or goes_on or case.entries[-1].booked >= first_checked
+        return not self.is_decided or goes_on or case.entries[-1].booked >= new_since
 
 
 def names_of(case: Case) -> list[str]:

@@ -59,9 +59,16 @@ class LiveBook:
 def published_sheet(record: Record, checks: Path) -> Sheet:
     """From a day's checks.csv, for one that a killed run or an earlier release has published."""
     rows = pd.read_csv(
-        checks, converters={"store": clean_id} | dict.fromkeys(_TEXTS, str), parse_dates=["date"]
+        checks,
+        converters={"store": clean_id},
+        dtype=dict.fromkeys(_TEXTS, str),
+        keep_default_na=False,
+        na_values="",
+        parse_dates=["date"],
     )
-    rows = rows.assign(customer=rows.get("customer", ""), takings=float("nan"))
+    rows = rows.assign(customer=rows.get("customer", ""), takings=float("nan")).fillna(
+        dict.fromkeys(_TEXTS, "")
+    )
     rates = rows.dropna(subset="rate").groupby("currency")["rate"].last().to_dict()
     day, model = day_number(record.day), day_number(record.calibrated_through)
     since = day_number(record.summary.get("watching_since", record.day))

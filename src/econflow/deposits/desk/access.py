@@ -1,12 +1,12 @@
 """Who may use the desk: whoever has the token of its link, from the desk's own pages."""
 
 import hmac
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from starlette.datastructures import ImmutableMultiDict
 from starlette.exceptions import HTTPException
-from starlette.middleware.base import RequestResponseEndpoint
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 
@@ -38,7 +38,7 @@ class Access:
         """Each form carries it. A browser sends the cookie from other ports too, which cannot read this."""
         return self._derived("form")
 
-    async def guard(self, request: Request, answer: RequestResponseEndpoint) -> Response:
+    async def guard(self, answer: Callable[[Request], Awaitable[Response]], request: Request) -> Response:
         cookie, query = f"econflow-desk-{self.port}", request.query_params
         response: Response
         if _same(query.get("token"), self.token) and request.method == "GET":

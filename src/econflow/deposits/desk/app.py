@@ -11,7 +11,6 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import ImmutableMultiDict
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
-from starlette.middleware.base import BaseHTTPMiddleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
@@ -47,13 +46,16 @@ class Desk:
                 return work(request, form)
 
         async def answer(request: Request) -> Response:
-            form = await self.access.form(request) if request.method == "POST" else Form()
+            form = Form()
             try:
+                form = await self.access.form(request) if request.method == "POST" else form
                 return await run_in_threadpool(in_turn, request, form)
+            except HTTPException as error:
+                return _problem(error.detail, error.status_code)
             except InputError as error:
                 return _problem(str(error), 400, form.get("note", ""))
 
-        return answer
+        return partial(self.access.guard, answer)
 
     def page(self, path: str, request: Request, _: Form) -> Response:
         pages = Pages(self.book, request.query_params)
@@ -90,11 +92,7 @@ def desk_app(book: OpenBook, access: Access) -> Starlette:
             Route("/hand-over", desk.endpoint(desk.hand_over), methods=["POST"]),
             Route("/favicon.ico", Response(status_code=204)),
         ],
-        middleware=[
-            Middleware(TrustedHostMiddleware, allowed_hosts=access.hosts, www_redirect=False),
-            Middleware(BaseHTTPMiddleware, dispatch=access.guard),
-        ],
-        exception_handlers={HTTPException: _refusal},
+        middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=access.hosts, www_redirect=False)],
         max_body_size=LARGEST_REQUEST,
     )
 
@@ -105,7 +103,3 @@ def _render(template: str, **values: Any) -> str:
 
 def _problem(message: str, status: int, note: str = "") -> Response:
     return HTMLResponse(_render("problem.html", message=message, note=note), status)
-
-
-def _refusal(_: Request, error: Any) -> Response:
-    return _problem(error.detail, error.status_code)

@@ -45,13 +45,13 @@ class CaseIndex:
         self.kind = _codes([case.flag for case in cases], [*KINDS])
         self._opened = np.array([case.opened for case in cases], dtype=int)
         self.last_event = np.array([*map(_last_event, cases)], dtype=int)
-        self._in_the_end = replace(latest, day=NEVER - 1, first_checked=NEVER - 1)
+        self._in_the_end = replace(latest, day=NEVER - 1, new_since=NEVER - 1)
         self._final = np.array([self._figures(case, self._in_the_end) for case in cases], _STANDING)
         self._days: dict[tuple[int, int], Array] = {}
 
-    def on(self, day: int, first_checked: int) -> Array:
+    def on(self, day: int, new_since: int) -> Array:
         """Each case's status, signed money and first day. Most were final by then, and cost nothing."""
-        if (key := (day, first_checked)) not in self._days:
+        if (key := (day, new_since)) not in self._days:
             self._days = dict([*self._days.items()][1 - KEPT_DAYS :])
             self._days[key] = np.empty_like(self._final)
             self._fill(*key, np.arange(len(self.cases)))
@@ -65,9 +65,9 @@ class CaseIndex:
         for key in self._days if len(positions) else ():
             self._fill(*key, positions)
 
-    def shown(self, position: int, day: int, first_checked: int) -> dict[str, Any]:
+    def shown(self, position: int, day: int, new_since: int) -> dict[str, Any]:
         """As a page shows it, with the days and the side that a decision on it is about."""
-        whole, listing = self.cases[position], replace(self.latest, day=day, first_checked=first_checked)
+        whole, listing = self.cases[position], replace(self.latest, day=day, new_since=new_since)
         case = whole.as_of(day)
         status, standing = self._standing(case, listing)
         by, row = (
@@ -85,15 +85,15 @@ class CaseIndex:
             "ended": None if whole.ended == NEVER else whole.ended,
         }
 
-    def _fill(self, day: int, first_checked: int, positions: Array) -> None:
+    def _fill(self, day: int, new_since: int, positions: Array) -> None:
         table, listing = (
-            self._days[day, first_checked],
-            replace(self.latest, day=day, first_checked=first_checked),
+            self._days[day, new_since],
+            replace(self.latest, day=day, new_since=new_since),
         )
         table[positions] = self._final[positions]
         is_open = self._opened[positions] <= day
         table["status"][positions[~is_open]] = _NOT_YET
-        for position in positions[is_open & (self.last_event[positions] >= first_checked)]:
+        for position in positions[is_open & (self.last_event[positions] >= new_since)]:
             table[position] = self._figures(self.cases[position].as_of(day), listing)
 
     def _figures(self, case: Case, listing: Listing) -> tuple[int, float, int]:

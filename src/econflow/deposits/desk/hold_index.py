@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from econflow.deposits.checking.book import Book
-from econflow.deposits.checking.cases import Case
+from econflow.deposits.checking.cases import Case, CaseKey
 from econflow.deposits.checking.decisions import OVER, Decisions, side_of
 from econflow.deposits.checking.holds import STATES, WAITING, Holds
 from econflow.deposits.checking.journal import MILLS, Batch, Payment
@@ -25,6 +25,9 @@ class HoldIndex:
         for position, doubts in enumerate(self.holds.doubts.values()):
             for name in {doubts[0].store, *(name for doubt in doubts for name in self.holds.names(doubt))}:
                 self.of_name[name].append(position)
+        self._of_case: dict[CaseKey | None, list[int]] = defaultdict(list)
+        for doubt in book.journal.doubts:
+            self._of_case[doubt.case].append(self.positions[doubt.deposit])
         held = book.journal.held(book.new_numbers)
         self.held = np.array([held[deposit] for deposit in self.deposits], dtype=np.int64)
         self.kept, self.state = self.held.copy(), np.zeros(len(self.held), dtype=int)
@@ -46,6 +49,11 @@ class HoldIndex:
             "cleared": float((self.held - self.kept) @ self._worth),
             "waiting": int(np.sum((self.state == STATES.index(WAITING)) & (self.kept > 0))),
         }
+
+    def held_for(self, case: Case) -> float:
+        """In the reporting currency."""
+        positions = self._of_case.get(case.key, [])
+        return float(self.kept[positions] @ self._worth[positions])
 
     def ranks(self) -> tuple[Array, Array, Array]:
         """The positions of those with money held, with what orders them: what is cleared comes first."""

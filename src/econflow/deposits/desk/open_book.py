@@ -88,7 +88,7 @@ class OpenBook:
             self.positions_of[self.named_now(each)].append(position)
         self.decisions = Decisions(book.decisions, book.new_numbers)
         customers = dict(zip(sheet.rows["store"].tolist(), sheet.rows["customer"].tolist(), strict=True))
-        listing = Listing(sheet.day, sheet.first_checked, sheet.rates, customers, book.limits.least_case or 0)
+        listing = Listing(sheet.day, sheet.new_since, sheet.rates, customers, book.limits.least_case or 0)
         cases = [case for case in book.shown_cases if case.entries]
         self.cases = CaseIndex(cases, self.decisions, listing)
         self.holds = HoldIndex(book, cases, self.decisions, listing)

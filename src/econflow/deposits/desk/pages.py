@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 
 import numpy as np
 
-from econflow.deposits.checking.cases import NEVER, SHARED
+from econflow.deposits.checking.cases import NEVER
 from econflow.deposits.checking.decisions import OPEN, Decision
 from econflow.deposits.checking.journal import MILLS
 from econflow.deposits.checking.listing import NEW, STILL_OPEN
@@ -16,7 +16,7 @@ from econflow.deposits.desk.forms import day_in
 from econflow.deposits.desk.open_book import OpenBook
 from econflow.deposits.desk.search import AGES, CHOSEN_STATUSES, Search
 from econflow.deposits.panel import Array
-from econflow.deposits.reports.series import flagged_spans
+from econflow.deposits.reports.series import flagged_days
 from econflow.errors import InputError
 
 PAGE_SIZE = 25
@@ -33,7 +33,7 @@ class Pages:
         self.wanted = day_in(query.get("day"), book.days[-1])
         self.position = max(0, bisect.bisect(book.days, self.wanted) - 1)
         self.view = book.view(book.days[self.position])
-        self.moment = self.view.sheet.day, self.view.sheet.first_checked
+        self.moment = self.view.sheet.day, self.view.sheet.new_since
 
     def common(self) -> dict[str, Any]:
         days, position, day = self.book.days, self.position, self.query.get("day")
@@ -61,7 +61,7 @@ class Pages:
         table, search = index.on(*self.moment), Search.of(self.query, index, view)
         passing, stores = search.cases(index, table, view), search.stores(view)
         page, paging = self._page(passing, table["status"][passing], np.abs(table["money"][passing]))
-        cases = [view.with_evidence(index.shown(position, *self.moment)) for position in page]
+        cases = [view.with_evidence(self._case(position)) for position in page]
 
         def totals(status: str) -> dict[str, Any]:
             money = table["money"][table["status"] == STATUSES.index(status)]
@@ -99,7 +99,7 @@ class Pages:
             "name": name,
             "row": view.stores[name],
             "in_words": view.in_words(name),
-            "cases": [book.cases.shown(position, *self.moment) for position in page],
+            "cases": [*map(self._case, page)],
             "paging": paging,
             "log": self._logged(book.positions_of.get(name, [])[::-1][:PAGE_SIZE]),
             "holds": [*map(book.holds.shown, holds[::-1][:PAGE_SIZE])],
@@ -128,6 +128,10 @@ class Pages:
         page, paging = self._page(positions, np.zeros(len(positions)), positions)
         return {"log": self._logged(page), "paging": paging}
 
+    def _case(self, position: int) -> dict[str, Any]:
+        index = self.book.cases
+        return index.shown(position, *self.moment) | {"held": self.book.holds.held_for(index.cases[position])}
+
     def _page(self, positions: Array, group: Array, size: Array) -> tuple[list[int], dict[str, int]]:
         """By group, and within one from the largest. Only as many are sorted as the page needs."""
         pages = max(1, -(-len(positions) // PAGE_SIZE))
@@ -147,10 +151,10 @@ class Pages:
         table, (day, _), since = index.on(*self.moment), self.moment, view.days[0]
         own = np.array([each for name in names for each in index.of_name.get(name, ())], dtype=int)
         lately = own[(table["status"][own] >= 0) & (index.last_event[own] >= since.toordinal())]
-        cases = [case for each in lately if (case := index.cases[each]).flag != SHARED and case.ended > day]
+        cases = [case for each in lately if (case := index.cases[each]).ended > day]
         return {
             "series": view.series(names),
-            "spans": flagged_spans(cases, since),
+            "flagged": flagged_days(cases, since),
             "unit": view.totals["unit"],
         }
 

@@ -1,12 +1,12 @@
 """The morning's page, for mail and print."""
 
-from econflow.deposits.checking.cases import NEVER, SHARED
+from econflow.deposits.checking.cases import NEVER
 from econflow.deposits.checking.day import day_numbers
 from econflow.deposits.checking.journal import MILLS
 from econflow.deposits.checking.listing import NEW
 from econflow.deposits.checking.result import Check
 from econflow.deposits.reports.day_view import DayView
-from econflow.deposits.reports.series import flagged_spans
+from econflow.deposits.reports.series import flagged_days
 from econflow.pages import render_page
 
 CASES_WITH_CHARTS = 100  # the others are rows of a table
@@ -36,8 +36,6 @@ def check_page(check: Check, title: str = "") -> str:
             for weeks, table in check.shortfalls.groupby("weeks")
         },
         series=view.series(),
-        spans=flagged_spans(
-            [case for case in check.booked if case.flag != SHARED and case.ended == NEVER], view.days[0]
-        ),
+        flagged=flagged_days([case for case in check.booked if case.ended == NEVER], view.days[0]),
         stores=[[row["status"], view.in_words(name)] for name, row in view.stores.items()],
     )

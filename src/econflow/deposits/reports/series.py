@@ -1,14 +1,14 @@
 """Pack each store's daily series small enough that a page can hold thousands, and unpack one at a time."""
 
 import base64
+import datetime
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from econflow.deposits.checking.cases import Case
-from econflow.deposits.checking.day import date_of
+from econflow.deposits.checking.cases import SHARED, Case
 from econflow.deposits.panel import Array
 
 MAX_STORE_DAYS = 1_500_000
@@ -36,10 +36,11 @@ def packed_series(
     }
 
 
-def flagged_spans(cases: Iterable[Case], since: pd.Timestamp) -> list[list[str]]:
-    """Each case's store, first and last day, if it reaches into the charts."""
+def flagged_days(cases: Iterable[Case], since: pd.Timestamp) -> list[list[Any]]:
+    """Each case's store and its days, if it reaches into the charts."""
+    first = since.toordinal()
     return [
-        [case.store, str(date_of(case.first_day).date()), str(date_of(last).date())]
+        [case.store, [str(datetime.date.fromordinal(day)) for day in sorted(days)]]
         for case in cases
-        if (last := case.last_day) >= since.toordinal()
+        if case.flag != SHARED and (days := {entry.day for entry in case.entries if entry.day >= first})
     ]

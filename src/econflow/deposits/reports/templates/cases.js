@@ -1,7 +1,7 @@
-// Draws the charts of a day's page. `series` and `spans` are as series.py packs them.
-function drawStore(holder, name, { series, spans, unit }, height) {
-  const entry = series.stores.find(([store]) => store === name), own = spans.filter(([store]) => store === name);
-  const isFlagged = (date) => own.some(([, first, last]) => first <= date && date <= last);
+// Draws the charts of a day's page. `series` and `flagged` are as series.py packs them.
+function drawStore(holder, name, { series, flagged, unit }, height) {
+  const entry = series.stores.find(([store]) => store === name), own = flagged.filter(([store]) => store === name);
+  const isFlagged = (date) => own.some(([, dates]) => dates.includes(date));
   if (entry) drawSeries(holder, entry, series.firstDay, unit, { height, isFlagged });
 }
 

@@ -32,7 +32,7 @@ function drawFrame(holder, { days, values, firstDay, label, caption, height }) {
     add(svg, "text", { x: left - 6, y: y(index * tick) + 4, "text-anchor": "end" }, number(index * tick + 0));
   }
   add(svg, "text", { x: 0, y: 11 }, caption);
-  const every = 7 * Math.ceil(90 / slot / 7);
+  const every = 7 * Math.ceil(110 / slot / 7);
   for (let day = days.at(-1); day >= days[0]; day -= every) {
     add(svg, "text", { x: Math.min(x(day), width - 36), y: height - 5, "text-anchor": "middle" }, date(day));
   }
