@@ -16,6 +16,7 @@ BENCHMARKS = {
     "deposits_forecast": True,
     "deposits_reading": True,
     "deposits_mornings": False,
+    "deposits_desk": False,
     "deposits_speed": True,
     "thesis": True,
     "thesis_memory": False,

@@ -60,6 +60,11 @@ class Case:
         return sum(map(_MONEY, self.entries))
 
     @property
+    def days(self) -> list[int]:
+        """Of each entry."""
+        return list(map(_DAY, self.entries))
+
+    @property
     def first_day(self) -> int:
         return min(map(_DAY, self.entries))
 
@@ -113,17 +118,11 @@ class Case:
                 money -= part
 
     def as_of(self, day: int) -> Self:
-        def known(event: int) -> int:
-            return event if event <= day else NEVER
-
-        then: dict[str, Any] = {
-            "entries": self._booked_by(day),
-            "members": list(self.members),
-            "worsened": known(self.worsened),
-            "stopped": known(self.stopped),
-            "ended": known(self.ended),
-        }
-        return type(self)(**vars(self) | then)
+        events = [event if event <= day else NEVER for event in (self.worsened, self.stopped, self.ended)]
+        opening = self.store, self.flag, self.opened, self.currency
+        return type(self)(
+            *opening, self._booked_by(day), self.reason, self.since, self.kind, [*self.members], *events
+        )
 
     def overlaps(self, other: "Case") -> bool:
         """Whether both are about the same days' money, on the same side."""

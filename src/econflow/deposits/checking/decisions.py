@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from econflow.deposits.checking.cases import MISSING, SHARED, UNEXPECTED, Case
+from econflow.deposits.checking.cases import MISSING, NEVER, SHARED, UNEXPECTED, Case
 from econflow.deposits.checking.day import date_of, day_number, day_numbers
 from econflow.deposits.panel import Array, Panel
 from econflow.errors import InputError
@@ -35,6 +35,11 @@ class Decision(NamedTuple):
     @property
     def content(self) -> tuple[str, int, int, str, str]:
         return self[:5]
+
+    @property
+    def reach(self) -> int:
+        """The last day that it covers. A new level has none."""
+        return NEVER if self.decision == NEW_LEVEL else self.last
 
     def meets(self, other: "Decision") -> bool:
         """Whether the two are about some of the same money."""
@@ -159,14 +164,15 @@ class Decisions:
         )
 
     def on(self, store: str, day: int, case: Case | None = None) -> Decision | None:
-        return next(self.covering(store, day, case), None)
+        return next(self.covering(store, day, day, case), None)
 
-    def covering(self, store: str, day: int, case: Case | None = None, side: str = "") -> Iterator[Decision]:
-        """The latest first. A new level counts only for the `case` that it accepts."""
+    def covering(
+        self, store: str, first: int, last: int, case: Case | None = None, side: str = ""
+    ) -> Iterator[Decision]:
+        """Any of these days, the latest first. A new level counts only for a `case` that it accepts."""
+        side = side_of(case) if case else side
         for each in reversed(self._of_store.get(store, ())):
-            if each.first > day or (each.last < day and each.decision != NEW_LEVEL):
-                continue
-            is_about_it = _shares(each.side, side_of(case) if case else side)
+            is_about_it = each.first <= last and each.reach >= first and _shares(each.side, side)
             if is_about_it and (each.decision != NEW_LEVEL or (case and accepts(each, case))):
                 yield each
 

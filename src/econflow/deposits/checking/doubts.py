@@ -16,9 +16,7 @@ CENT = 10  # mills
 class Doubts:
     def __init__(self, listing: Listing, limits: Limits, unreleased: Mapping[Deposit, int]) -> None:
         self.listing, self.limits, self.unreleased = listing, limits, unreleased
-        self.parts: dict[tuple[str, int], list[Deposit]] = defaultdict(list)  # one a currency
-        for deposit in sorted(unreleased, key=unreleased.__getitem__, reverse=True):
-            self.parts[deposit[:2]] += [deposit] * (unreleased[deposit] > 0)
+        self.currencies = sorted({deposit[2] for deposit in unreleased})
 
     def of_case(self, case: Case, deposited: Mapping[Deposit, int]) -> Iterator[Doubt]:
         """The excess of a group is shared out over its deposits, by their size."""
@@ -33,7 +31,7 @@ class Doubts:
         for day, money in excess.items():
             for store in case.members or [case.store]:
                 left = money / self.listing.rate(case.currency) * MILLS
-                for deposit in self.parts.get((store, day), ()):
+                for deposit in self._parts(store, day):
                     rate, most = self.listing.rate(deposit[2]), self.unreleased[deposit]
                     if case.flag == SHARED:
                         mills = deposited.get(deposit, most) * money / (totals[day] or money or 1)
@@ -50,7 +48,7 @@ class Doubts:
         limit = self.limits.unjudged_limit if status == NOT_JUDGED else 0
         if limit is None or status not in (None, PENDING, NOT_JUDGED):
             return
-        parts = self.parts.get((store, day), ())
+        parts = self._parts(store, day)
         worth = sum(deposited.get(each, 0) / self.listing.rate(each[2]) for each in parts) / MILLS
         for deposit in parts if worth > limit else ():
             above = CENT * round(deposited.get(deposit, 0) * (1 - limit / worth) / CENT)
@@ -61,6 +59,12 @@ class Doubts:
                 NOT_JUDGED: f"it cannot be judged, and is above the limit of {limit:,.2f}",
             }[status]
             yield Doubt(*deposit, mills, rate, None, reason, self._needs_two(worth - limit))
+
+    def _parts(self, store: str, day: int) -> list[Deposit]:
+        """One for each currency in which something is unreleased, the largest first."""
+        parts = [(store, day, currency) for currency in self.currencies]
+        parts = [each for each in parts if self.unreleased.get(each, 0) > 0]
+        return sorted(parts, key=lambda each: -self.unreleased[each] / self.listing.rate(each[2]))
 
     def _needs_two(self, money: float) -> bool:
         return self.limits.second_person_above is not None and money > self.limits.second_person_above

@@ -44,7 +44,7 @@ class Holds:
     def _hold(self, doubt: Doubt) -> Hold:
         case = self.cases.get(doubt.case)
         of_names = (
-            [*self.decisions.covering(name, doubt.day, case, "" if case else OVER)]
+            [*self.decisions.covering(name, doubt.day, doubt.day, case, "" if case else OVER)]
             for name in self.names(doubt)
         )
         # A new level covers the days after those it names, but must not let a single slip on them pass.

@@ -127,17 +127,18 @@ class Payout:
             for store in case.members
         }
         seen = {each[:2] for each in self.deposited if each[:2] in self.statuses or each in self.changes}
-        for store, day in sorted(seen - in_groups):
+        for store, day in sorted(each for each in seen - in_groups if self.statuses.get(each) != OK):
             found += doubts.of_status(store, day, self._status(store, day), self.deposited)
         return found + [each for each in standing if not each.case and each.deposit[:2] not in seen]
 
     def _status(self, store: str, day: int) -> str | None:
         """A model fitted since the last check has judged the days between, and booked their cases."""
+        if status := self.statuses.get((store, day)):
+            return status
         fitted = day_number(self.check.checker.calibrated_through)
-        is_between = max(self.seen_through or NEVER, fitted - SINGLE_DAYS) < day <= fitted
-        if is_between and (store, day) not in self.statuses:
+        if max(self.seen_through or NEVER, fitted - SINGLE_DAYS) < day <= fitted:
             return NOT_JUDGED if self.statuses.get((store, fitted + 1)) == NOT_JUDGED else OK
-        return self.statuses.get((store, day))
+        return None
 
     def _reason(self, deposit: Deposit) -> str:
         if deposit not in self.changes:

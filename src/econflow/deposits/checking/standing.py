@@ -16,33 +16,45 @@ CENT = 0.005
 @dataclass(frozen=True)
 class Standing:
     case: Case  # with only the entries that are still to be answered for
-    decision: str = OPEN
-    note: str = ""
-    is_decided: bool = False  # all of them are confirmed
+    latest: Decision | None = None  # on the last of those days that has one, or else on any
+    undecided_from: int = 0  # the day on which the first of them was booked that is not confirmed
     explained: tuple[tuple[int, float], ...] = ()  # days and their money
 
     @classmethod
     def of(cls, case: Case, decisions: Decisions, closures: "Closures | None" = None) -> Self:
         shut = closures.days_of(case) if closures else set()
-        if not (shut or any(map(decisions.concern, names_of(case)))):
+        names = [*filter(decisions.concern, names_of(case))]
+        if not (shut or names):
             return cls(case)
-        decided = {entry.day: decision_on(case, entry.day, decisions) for entry in case.entries}
-        gone = shut | {
-            day for day, each in decided.items() if each and each.decision in (EXPLAINED, NEW_LEVEL)
-        }
+        open_days = set(case.days)
+        decided: dict[int, Decision] = {}
+        for name in names if open_days else ():
+            for each in decisions.covering(name, case.first_day, case.last_day, case):
+                days = open_days.intersection(range(each.first, min(each.reach, case.last_day) + 1))
+                decided |= dict.fromkeys(days, each)
+                open_days -= days
+        if not (shut or decided):
+            return cls(case)
+        gone = shut | {day for day, each in decided.items() if each.decision in (EXPLAINED, NEW_LEVEL)}
         left = replace(case, entries=[entry for entry in case.entries if entry.day not in gone])
         explained = tuple((entry.day, entry.money) for entry in case.entries if entry.day in gone)
         # The days at either end of a lasting case are often just noise.
-        if gone and case.is_lasting and left.share() / (case.share() or np.inf) < 1 / 2:
+        if gone and left.entries and case.is_lasting and left.share() / (case.share() or np.inf) < 1 / 2:
             left.entries = []
         if gone and left.entries and left.first_day > case.first_day:
             left.since = left.entries[0].booked
-        of_days = [decided[entry.day] for entry in left.entries]
-        latest = next((each for each in reversed(of_days) if each), None)
-        is_decided = all(each and each.decision == CONFIRMED for each in of_days)
-        return cls(
-            left, latest.decision if latest else OPEN, latest.note if latest else "", is_decided, explained
-        )
+        confirmed = {day for day, each in decided.items() if each.decision == CONFIRMED}
+        undecided_from = next((each.booked for each in left.entries if each.day not in confirmed), NEVER)
+        latest = next(filter(None, map(decided.get, reversed(left.days or case.days))), None)
+        return cls(left, latest, undecided_from, explained)
+
+    @property
+    def decision(self) -> str:
+        return self.latest.decision if self.latest and self.case.entries else OPEN
+
+    @property
+    def note(self) -> str:
+        return self.latest.note if self.latest and self.case.entries else ""
 
     def is_listed(self, new_since: int) -> bool:
         """A confirmed case stays while it goes on, and while it has days that nobody has confirmed."""
@@ -50,7 +62,7 @@ class Standing:
         if case.ended != NEVER or abs(case.money) < CENT:
             return False
         goes_on = case.is_running and len(case.entries) > 1
-        return not self.is_decided or goes_on or case.entries[-1].booked >= new_since
+        return self.undecided_from != NEVER or goes_on or case.entries[-1].booked >= new_since
 
 
 def names_of(case: Case) -> list[str]:

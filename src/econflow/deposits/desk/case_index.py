@@ -10,6 +10,7 @@ from econflow.deposits.checking.cases import FLAGS, NEVER, UNREADABLE, Case
 from econflow.deposits.checking.decisions import (
     CONFIRMED,
     EXPLAINED,
+    LASTING_START,
     NEW_LEVEL,
     Decision,
     Decisions,
@@ -17,7 +18,7 @@ from econflow.deposits.checking.decisions import (
     side_of,
 )
 from econflow.deposits.checking.listing import NEW, STILL_OPEN, Listing
-from econflow.deposits.checking.standing import CENT, Standing, decision_on, names_of
+from econflow.deposits.checking.standing import CENT, Standing, names_of
 from econflow.deposits.panel import Array
 
 ENDED, SMALL = "ended", "too small"
@@ -44,9 +45,13 @@ class CaseIndex:
         self.customer = _codes([*map(latest.customer, cases)], self.customers)
         self.kind = _codes([case.flag for case in cases], [*KINDS])
         self._opened = np.array([case.opened for case in cases], dtype=int)
+        self._span = np.array([(case.first_day, case.last_day) for case in cases], dtype=int).reshape(-1, 2)
         self.last_event = np.array([*map(_last_event, cases)], dtype=int)
+        self._standings = [Standing.of(case, decisions) for case in cases]
         self._in_the_end = replace(latest, day=NEVER - 1, new_since=NEVER - 1)
-        self._final = np.array([self._figures(case, self._in_the_end) for case in cases], _STANDING)
+        self._final = np.array(
+            [self._figures(each, self._in_the_end) for each in range(len(cases))], _STANDING
+        )
         self._days: dict[tuple[int, int], Array] = {}
 
     def on(self, day: int, new_since: int) -> Array:
@@ -57,67 +62,60 @@ class CaseIndex:
             self._fill(*key, np.arange(len(self.cases)))
         return self._days[key]
 
-    def update(self, names: set[str]) -> None:
-        """After decisions about these."""
-        positions = np.array([each for name in names for each in self.of_name.get(name, ())], dtype=int)
-        for position in positions:
-            self._final[position] = self._figures(self.cases[position], self._in_the_end)
-        for key in self._days if len(positions) else ():
-            self._fill(*key, positions)
+    def update(self, decisions: list[Decision]) -> None:
+        """After these were made. One may also make, or take back, a new level for the cases just after it."""
+        changed: set[int] = set()
+        for each in decisions:
+            own = np.array(self.of_name.get(each.store, []), dtype=int)
+            first, last = self._span[own].T
+            changed.update(own[(first <= each.last + LASTING_START) & (last >= each.first)].tolist())
+        for position in changed:
+            self._standings[position] = Standing.of(self.cases[position], self.decisions)
+            self._final[position] = self._figures(position, self._in_the_end)
+        for key in self._days if changed else ():
+            self._fill(*key, np.array([*changed]))
 
     def shown(self, position: int, day: int, new_since: int) -> dict[str, Any]:
         """As a page shows it, with the days and the side that a decision on it is about."""
         whole, listing = self.cases[position], replace(self.latest, day=day, new_since=new_since)
-        case = whole.as_of(day)
-        status, standing = self._standing(case, listing)
-        by, row = (
-            self._latest_decision(case if status == ENDED else standing.case, case),
-            listing.row(standing),
-        )
+        (status, case), by = self._then(position, listing), self._standings[position].latest
+        row = listing.row(Standing(case, by))
         level = Decision(case.store, row["date"], row["until"], NEW_LEVEL)
         return row | {
             "status": status,
             "by": by,
-            "decision": by.decision if by else standing.decision,
-            "note": by.note if by else "",
-            "subject": [case.store, row["date"], row["until"], side_of(case)],
-            "may_be_level": accepts(level, case) and case.flag != UNREADABLE,
+            "subject": [case.store, row["date"], row["until"], side_of(whole)],
+            "may_be_level": accepts(level, whole) and case.flag != UNREADABLE,
             "ended": None if whole.ended == NEVER else whole.ended,
         }
 
     def _fill(self, day: int, new_since: int, positions: Array) -> None:
-        table, listing = (
-            self._days[day, new_since],
-            replace(self.latest, day=day, new_since=new_since),
-        )
+        table, listing = self._days[day, new_since], replace(self.latest, day=day, new_since=new_since)
         table[positions] = self._final[positions]
         is_open = self._opened[positions] <= day
         table["status"][positions[~is_open]] = _NOT_YET
-        for position in positions[is_open & (self.last_event[positions] >= new_since)]:
-            table[position] = self._figures(self.cases[position].as_of(day), listing)
+        changing = positions[is_open & (self.last_event[positions] >= new_since)]
+        table[changing] = np.array([self._figures(each, listing) for each in changing.tolist()], _STANDING)
 
-    def _figures(self, case: Case, listing: Listing) -> tuple[int, float, int]:
+    def _figures(self, position: int, listing: Listing) -> tuple[int, float, int]:
+        status, case = self._then(position, listing)
         if not case.entries:
             return _NOT_YET, 0, 0
-        status, standing = self._standing(case, listing)
-        return STATUSES.index(status), listing.money(standing.case), standing.case.first_day
+        return STATUSES.index(status), listing.money(case), case.first_day
 
-    def _standing(self, case: Case, listing: Listing) -> tuple[str, Standing]:
-        """One that is over shows all its money, and any other what is still to be answered for."""
-        standing = Standing.of(case, self.decisions)
-        if case.ended != NEVER or abs(standing.case.money) < CENT:
-            days = [day for day, _ in standing.explained if case.ended == NEVER]
-            decision = decision_on(case, days[-1], self.decisions) if days else None
-            return decision.decision if decision else ENDED, Standing(case)
-        if standing.is_decided:
-            return CONFIRMED, standing
-        if listing.is_small(standing.case):
-            return SMALL, standing
-        return NEW if listing.is_new(standing.case) else STILL_OPEN, standing
-
-    def _latest_decision(self, shown: Case, case: Case) -> Decision | None:
-        days = sorted({entry.day for entry in shown.entries}, reverse=True)
-        return next(filter(None, (decision_on(case, day, self.decisions) for day in days)), None)
+    def _then(self, position: int, listing: Listing) -> tuple[str, Case]:
+        """One that is over has all its money, and any other what is still to be answered for."""
+        whole, standing = self.cases[position], self._standings[position]
+        if whole.ended <= listing.day:
+            return ENDED, whole
+        if not standing.case.entries or abs((left := standing.case.as_of(listing.day)).money) < CENT:
+            is_level = standing.latest and standing.latest.decision == NEW_LEVEL
+            return NEW_LEVEL if is_level else EXPLAINED if standing.explained else ENDED, whole.as_of(
+                listing.day
+            )
+        if standing.undecided_from > listing.day:
+            return CONFIRMED, left
+        return SMALL if listing.is_small(left) else NEW if listing.is_new(left) else STILL_OPEN, left
 
 
 def _last_event(case: Case) -> int:

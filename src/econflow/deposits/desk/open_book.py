@@ -103,9 +103,8 @@ class OpenBook:
             self.log.append(each)
             self.decisions.add(each)
         self.batches += batches
-        names = set(map(self.named_now, decisions))
-        self.cases.update(names)
-        self.holds.update(names, batches)
+        self.cases.update([each._replace(store=self.named_now(each)) for each in decisions])
+        self.holds.update(set(map(self.named_now, decisions)), batches)
 
     def _view(self, day: int) -> DayView:
         with transaction(self.path) as file:
@@ -122,5 +121,7 @@ class OpenBook:
         with transaction(self.path) as file:
             if (table := load_series(file, day)) is None:
                 return None
-        names = [self.new_numbers.get(name, name) for name in table["store"].to_pylist()]
-        return pd.Index(names, dtype=object), np.array([table[name].to_numpy() for name in SERIES])
+        names = pd.Index(table["store"].to_pandas())
+        if self.new_numbers:
+            names = names.map(lambda name: self.new_numbers.get(name, name))
+        return names, np.array([table[name].to_numpy() for name in SERIES])

@@ -10,6 +10,7 @@ import uvicorn
 from econflow.deposits.desk.access import Access
 from econflow.deposits.desk.app import desk_app
 from econflow.deposits.desk.open_book import OpenBook
+from econflow.deposits.desk.pages import Pages
 from econflow.deposits.storage.book_database import BOOK
 from econflow.errors import InputError
 
@@ -22,7 +23,7 @@ def serve(folder: Path, port: int, host_name: str | None, user_header: str | Non
     if len(token) < SHORTEST_TOKEN or not token.replace("-", "").replace("_", "").isalnum():
         raise InputError(f"{TOKEN_VARIABLE} must have {SHORTEST_TOKEN} letters and digits or more.")
     book = OpenBook(_book_in(folder))
-    book.view(book.days[-1])  # so that the first page is as quick as the others
+    Pages(book, {}).queue()  # so that the first page is as quick as the others
     try:
         listener = socket.create_server((LOOPBACK, port))
     except OSError as error:

@@ -20,6 +20,10 @@ from econflow.deposits.reports.series import packed_series
 PEERS = 3
 OLD_MODEL_DAYS = 60
 LIKELY = 0.95  # a lower chance of a deposit is worth a word
+_OF_A_STORE = (
+    *("status", "flag", "reason", "customer", "source", "currency", "original_amount"),
+    *("actual", "amount_if_deposit", "chance", "lower", "upper"),
+)
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,15 @@ class DayView:
     @cached_property
     def stores(self) -> dict[str, dict[str, Any]]:
         """Each one's row."""
-        return self._rows.to_dict("index")
+        rows = self._rows[[*_OF_A_STORE]]
+        values = zip(*(column.tolist() for _, column in rows.items()), strict=True)
+        return dict(
+            zip(
+                self.names.tolist(),
+                (dict(zip(_OF_A_STORE, each, strict=True)) for each in values),
+                strict=True,
+            )
+        )
 
     @cached_property
     def days(self) -> pd.DatetimeIndex:
