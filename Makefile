@@ -6,7 +6,7 @@ BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
 export DVC_NO_ANALYTICS := 1
 
-MAIN_JOB := tests/deposits/reading tests/deposits/checking tests/deposits/test_commands.py \
+MAIN_JOB := tests/deposits/reading tests/deposits/checking tests/deposits/desk tests/deposits/test_commands.py \
 	tests/deposits/test_forecast.py tests/deposits/test_ingest.py tests/project/test_daily_flow.py
 
 .PHONY: repro deposits run test lowest lint benchmarks install constraints graph

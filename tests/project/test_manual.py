@@ -20,9 +20,9 @@ BUDGETS = {
         "--memory 0.5 --map-memory 0.5,0.6,2 --map-sensitivity 0.1,0.2,2 --longest-order 3 --long-window 8"
     ),
 }
-# These run the graph or a server, as test_graph.py and test_daily_flow.py do; or they run the tests or
-# benchmarks.
-ELSEWHERE = re.compile(r"make |dvc |git |python -m benchmarks|.* --cron ")
+# These run the graph or a server, as test_graph.py, test_daily_flow.py and the desk's tests do; or they run
+# the tests or benchmarks.
+ELSEWHERE = re.compile(r"make |dvc |git |python -m benchmarks|.* --cron |.* desk ")
 
 
 def blocks(page):
