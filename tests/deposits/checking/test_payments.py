@@ -198,6 +198,9 @@ def test_a_new_number_a_named_currency_or_an_unreadable_row_pays_nothing_again(s
     at_desk(shops, book, "N05", 0, "explained")
     [row] = deposits.check(ledger, **options).payments.to_dict("records")
     assert (row["store"], row["release"]) == ("N05", first.query("store == @S")["hold"].sum())
+    assert deposits.check(ledger, **options | {"stores": None, "since": shops.day(0)}).payments.empty
+    renamed = deposits.check(ledger.assign(currency="CHF"), **options | {"currency": ""}).payments
+    assert renamed.groupby("currency")["date"].min().to_dict() == dict.fromkeys(["CHF", "EUR"], shops.day(0))
 
 
 def test_a_stored_panel_pays_in_the_currencies_of_its_exports(shops, international, book, tmp_path):
@@ -263,6 +266,57 @@ def test_a_new_level_releases_its_own_excess_and_no_slip_on_top(shops, book):
     result = shops.check(amounts, 3, book=book, decisions=shops.decisions((S, 0, 0, "new level")))
     holds = result.payments.query("store == @S")["hold"].tolist()
     assert holds == [0, 0, pytest.approx(0.9 * amounts.loc[shops.day(2), S], rel=0.05), 0]
+
+
+@pytest.mark.parametrize("days_later", [4, 70])
+def test_a_slip_in_a_corrected_earlier_day_stays_held_and_listed_under_a_newer_model(shops, book, days_later):
+    bank = Bank().pay(shops.check(shops.amounts, days_later, book=book).payments)
+    amounts = shops.scaled(S, 10, 1, 1)
+    newer = deposits.train(shops.ledger(shops.amounts[: shops.day(days_later - 1)]), "seasonal")
+    held = bank.pay(shops.check(amounts, 1, 1, book=book).payments).holds(S)
+    later = shops.check(amounts, days_later + 1, days_later + 1, book=book, model=newer)
+    assert bank.pay(later.payments).holds(S) == held > 0
+    assert later.cases.query("store == @S")["at_stake"].max() == pytest.approx(held, rel=0.02)
+
+
+def test_neither_an_older_decision_nor_an_earlier_days_check_releases_a_hold(shops, book):
+    amounts = shops.scaled("S09", 1.6, 1, None, shops.scaled(S, 2, 1, 1))
+    bank = Bank().pay(shops.check(amounts, 4, book=book, second_person_above=6000).payments)
+    held = bank.holds("S09")
+    for store in (S, "S09"):
+        at_desk(shops, book, store, 1, "explained")
+    assert bank.pay(shops.check(amounts, 1, 1, book=book).payments).holds("S09") == held
+    payments = shops.check(shops.scaled(S, 1.1, 1, 1, amounts), 4, 4, book=book).payments
+    assert payments.query("store == @S")["still_held"].item() >= 0.1 * amounts.loc[shops.day(1), S] - 0.01
+
+
+def test_a_late_export_that_cannot_be_judged_any_more_is_held(shops, book):
+    shops.check(shops.scaled(shops.amounts.columns[:20], 0, 1, 1), 3, book=book)
+    newer = deposits.train(shops.ledger(shops.amounts[: shops.day(3)]), "seasonal")
+    payments = shops.check(shops.scaled(S, 10, 1, 1), 4, 4, book=book, model=newer).payments
+    assert payments.query("store == @S and date == @shops.day(1)")["release"].item() == 0
+
+
+def test_an_export_that_is_left_out_stays_paid_and_one_that_was_misdated_is_paid_once(shops, book):
+    bank, amounts = Bank().pay(shops.check(shops.amounts, 2, book=book).payments), shops.amounts.copy()
+    payments = shops.check(amounts.iloc[:, 8:], 2, 2, book=book).payments
+    assert not payments[["release", "hold"]].any(axis=None) and "stays paid" in payments["reason"][0]
+    amounts.loc[shops.day(3)], amounts.loc[shops.day(2)] = amounts.loc[shops.day(2)], 0
+    bank.pay(shops.check(amounts, 3, 3, book=book).payments)
+    bank.assert_has(shops.ledger(amounts[shops.day(0) : shops.day(3)]))
+
+
+def test_an_open_day_is_paid_in_full_from_a_window_and_after_a_mistyped_day(shops, book):
+    part = shops.scaled(shops.amounts.columns[10:], 0, 1, 1)
+    bank = Bank().pay(shops.check(part, 1, book=book, complete_through=shops.day(0)).payments)
+    bank.pay(shops.check(shops.amounts[shops.day(1) :], 2, 2, book=book).payments)
+    deposits.check(
+        shops.ledger(shops.amounts[: shops.day(2)]), day=shops.day(22), model=shops.checker, book=book
+    )
+    result = shops.check(shops.amounts, 4, 4, book=book)
+    bank.pay(result.payments).assert_has(shops.ledger(shops.amounts[shops.day(0) : shops.day(4)]))
+    assert OpenBook(book).days[-1] == shops.day(4).toordinal()
+    assert "shared" not in set(result.cases["flag"])
 
 
 def test_the_command_keeps_each_batch_and_loses_none_to_a_failed_run(shops, econflow, tmp_path):

@@ -194,6 +194,16 @@ def test_a_stores_page_shows_the_evidence_and_decides_some_days(office, serve, v
     assert "Roadworks" in page.inner_text("#log") and page.locator("#peers tbody tr").count() == 6
 
 
+def test_explaining_a_lasting_excess_leaves_a_slip_on_one_of_its_days(office, serve, visit):
+    ledger = office.through(4).copy()
+    factors = (ledger["date"] - office.day(0)).dt.days.map({1: 1.4, 2: 1.4, 3: 10, 4: 1.4})
+    ledger["amount"] *= factors.where(ledger["store"] == "014").fillna(1)
+    deposits.check(ledger, model=office.checker, book=office.folder / "book.sqlite")
+    page = visit(serve(office.folder))
+    press(page, case(page, "014").filter(has_text="deposit days").get_by_role("button", name="Explain"))
+    assert "on hold" in case(page, "014").inner_text()
+
+
 def test_a_day_that_is_still_open_has_its_cases(office, serve, visit):
     assert MARKUP in set(office.check(2, complete_through=office.day(1)).cases["store"])
     assert listed(visit(serve(office.folder)))[0] == MARKUP

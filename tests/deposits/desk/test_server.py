@@ -23,7 +23,7 @@ PAGES = ("", "store?name=002", "payments", "payments.csv", "decisions")
 
 
 def form(client, **changed):
-    subject = json.dumps(["005", DAY, DAY, "over"])
+    subject = json.dumps(["005", DAY, DAY, "over", ""])
     return {"key": client.key, "subject": subject, "decision": "explained"} | changed
 
 
@@ -78,8 +78,8 @@ def test_bad_and_oversized_requests_get_their_cause_and_change_nothing(office, s
         ({"decision": "paid"}, "Choose explain"),
         ({"subject": []}, "Tick at least one"),
         ({"subject": "[1]"}, "names no case"),
-        ({"subject": json.dumps(["999", DAY, DAY, ""])}, "has no store"),
-        ({"subject": json.dumps(["005", DAY, 10**30, ""])}, "Correct the dates"),
+        ({"subject": json.dumps(["999", DAY, DAY, "", ""])}, "has no store"),
+        ({"subject": json.dumps(["005", DAY, 10**30, "", ""])}, "Correct the dates"),
         ({"until": "2024-03-01"}, "Correct the dates"),
         ({"until": "2025-03-01"}, "92 days ahead"),
         ({"from": "4.3.24"}, "is no date"),
@@ -188,6 +188,7 @@ def test_a_book_of_version_1_opens_and_pays_only_the_days_after_it(office):
         book.executescript(
             """DROP TABLE batches; DROP TABLE sheets; PRAGMA user_version = 1;
             ALTER TABLE decisions DROP COLUMN source; ALTER TABLE decisions DROP COLUMN side;
+            ALTER TABLE decisions DROP COLUMN spares;
             DELETE FROM about WHERE name NOT IN ('watching_since', 'through', 'digests', 'stores', 'seen');
             INSERT INTO decisions VALUES (1, '008', '2024-03-04', '2024-03-04', 'explained', '', 'ann', '')"""
         )

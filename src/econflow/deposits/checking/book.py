@@ -43,6 +43,7 @@ class Book:
     # As the last check showed them, where that differs: with a day that is still open, or without closures.
     amended: list[Case] = field(default_factory=list)
     # For the desk, and not loaded: the last check's days, and the series of the weeks before.
+    last_shown: int | None = None  # the sheets of later days are void
     sheets: list[Sheet] = field(default_factory=list)
     series: dict[int, Callable[[], pd.DataFrame]] = field(default_factory=dict)
 

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from econflow.deposits.checking.cases import MISSING, NEVER, SHARED, UNEXPECTED, Case
+from econflow.deposits.checking.cases import MISSING, NEVER, SHARED, UNEXPECTED, WRONG_STORE, Case
 from econflow.deposits.checking.day import date_of, day_number, day_numbers
 from econflow.deposits.panel import Array, Panel
 from econflow.errors import InputError
 
 OPEN, EXPLAINED, CONFIRMED, NEW_LEVEL = "open", "explained", "confirmed", "new level"
-SHORT, OVER = "short", "over"  # the sides of a case
+SIDES = SHORT, OVER, BOTH = "short", "over", "both"  # the sides of a case
 FILE, LIST, DESK = "file of decisions", "list of cases", "desk"  # the sources of decisions
 LONGEST_EXPLANATION = 92  # days ahead; a quarter covers roadworks, and more is a new level
 # A case belongs to a new level if it starts within so many days of it: one that lasts, and a single one.
@@ -31,6 +31,8 @@ class Decision(NamedTuple):
     when: str = ""
     source: str = ""
     side: str = ""  # if it is about the cases on one side only
+    spares: str = ""  # the `mark`s of other cases on its days, which it is not about
+    number: int = 0  # its place among the book's, from 0
 
     @property
     def content(self) -> tuple[str, int, int, str, str]:
@@ -44,7 +46,8 @@ class Decision(NamedTuple):
     def meets(self, other: "Decision") -> bool:
         """Whether the two are about some of the same money."""
         shares_days = self.first <= other.last and other.first <= self.last
-        return self.store == other.store and shares_days and _shares(self.side, other.side)
+        is_apart = self.spares and other.spares and self.spares != other.spares
+        return self.store == other.store and shares_days and _shares(self.side, other.side) and not is_apart
 
 
 def decisions_in(table: pd.DataFrame | None) -> list[Decision]:
@@ -104,7 +107,13 @@ def too_long(decision: Decision, last_day: int) -> str:
 
 
 def side_of(case: Case) -> str:
-    return SHORT if case.is_shortfall else OVER
+    """A booking to the wrong store has both, so a decision on one of them does not settle it."""
+    return BOTH if case.flag == WRONG_STORE else SHORT if case.is_shortfall else OVER
+
+
+def mark(case: Case) -> str:
+    """Tells it from its store's other cases."""
+    return f"[{case.flag} {case.opened}]"
 
 
 def accepts(decision: Decision, case: Case) -> bool:
@@ -113,7 +122,13 @@ def accepts(decision: Decision, case: Case) -> bool:
     starts_then = case.first_day <= decision.first + (LASTING_START if lasts else SINGLE_START)
     is_absence = case.flag == MISSING and case.last_day > decision.first + SINGLE_START
     is_about_it = case.store == decision.store and _shares(decision.side, side_of(case))
-    return is_about_it and starts_then and not is_absence and case.last_day >= decision.first
+    return (
+        is_about_it
+        and mark(case) not in decision.spares
+        and starts_then
+        and not is_absence
+        and case.last_day >= decision.first
+    )
 
 
 def _shares(side: str, other: str) -> bool:
@@ -125,12 +140,15 @@ class Decisions:
         self, decisions: Iterable[Decision] = (), new_numbers: Mapping[str, str] | None = None
     ) -> None:
         self._of_store: dict[str, list[Decision]] = defaultdict(list)
-        self._new_numbers = new_numbers or {}
+        self._new_numbers, self._count = new_numbers or {}, 0
         for each in decisions:
             self.add(each)
 
     def add(self, decision: Decision) -> None:
-        decision = decision._replace(store=self._new_numbers.get(decision.store, decision.store))
+        decision = decision._replace(
+            store=self._new_numbers.get(decision.store, decision.store), number=self._count
+        )
+        self._count += 1
         earlier = self._of_store[decision.store]
         # A new level has no end, so it is taken back by another decision from the same day.
         earlier[:] = [
@@ -157,11 +175,10 @@ class Decisions:
     def concern(self, store: str) -> bool:
         return store in self._of_store
 
-    def stands(self, decision: Decision) -> bool:
+    def stands(self, decision: Decision, number: int) -> bool:
         """Whether no later one is about the same money."""
-        return decision == next(
-            filter(decision.meets, reversed(self._of_store.get(decision.store, ()))), None
-        )
+        latest = next(filter(decision.meets, reversed(self._of_store.get(decision.store, ()))), None)
+        return latest is not None and latest.number == number
 
     def on(self, store: str, day: int, case: Case | None = None) -> Decision | None:
         return next(self.covering(store, day, day, case), None)
@@ -173,6 +190,8 @@ class Decisions:
         side = side_of(case) if case else side
         for each in reversed(self._of_store.get(store, ())):
             is_about_it = each.first <= last and each.reach >= first and _shares(each.side, side)
+            if each.spares and case and mark(case) in each.spares:
+                continue
             if is_about_it and (each.decision != NEW_LEVEL or (case and accepts(each, case))):
                 yield each
 

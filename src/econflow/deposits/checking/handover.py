@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -69,6 +70,20 @@ def joined(found: list[Case], left: list[Case]) -> list[Case]:
         for case in found
         if not any(each.overlaps(case) and case.last_day <= each.last_day for each in of_store[case.store])
     ] + left
+
+
+def brought_by(changed: set[int], found: list[Case], booked: list[Case], day: int) -> list[Case]:
+    """The cases that a check of an earlier day has `found` on corrected days, and that the book lacks.
+
+    A later check may have a model that no longer reaches back to them.
+    """
+    of_store = _by_store([case for case in booked if case.ended == NEVER])
+    return [
+        replace(case, stopped=min(case.stopped, day))
+        for case in found
+        if case.ended == NEVER and changed.intersection(case.days)
+        if not any(each.overlaps(case) and each.flag == case.flag for each in of_store[case.store])
+    ]
 
 
 def correct(cases: list[Case], panel: Panel, changed: set[int], day: int) -> None:

@@ -51,7 +51,7 @@ class Holds:
         latest_first = [
             each
             for each in next(filter(None, of_names), [])
-            if doubt.day <= each.last or (case and case.is_lasting)
+            if (doubt.day <= each.last or (case and case.is_lasting)) and each.number >= doubt.decided_before
         ]
         clearing = [*takewhile(lambda each: each.decision in (EXPLAINED, NEW_LEVEL), latest_first)]
         if not clearing:

@@ -49,6 +49,7 @@ class Doubt(NamedTuple):
     case: CaseKey | None  # none for a deposit that was not judged
     reason: str
     needs_two: bool  # people, to be released
+    decided_before: int = 0  # so many of the book's decisions were made before its money came
 
     @property
     def deposit(self) -> Deposit:

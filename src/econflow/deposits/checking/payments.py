@@ -1,22 +1,20 @@
 """Hand over what a check has found to pay: all that the ledger has, and the journal does not have yet."""
 
-from collections import Counter
-from dataclasses import replace
-
-import numpy as np
-
 from econflow.deposits.checking.cases import NEVER, SHARED
-from econflow.deposits.checking.day import day_number, day_numbers, digests_of
+from econflow.deposits.checking.day import day_number, day_numbers
 from econflow.deposits.checking.doubts import Doubts
 from econflow.deposits.checking.holds import CLEARED, Hold, Holds
 from econflow.deposits.checking.journal import MILLS, Deposit, Doubt, Payment
 from econflow.deposits.checking.opening import SINGLE_DAYS
 from econflow.deposits.checking.result import Check
 from econflow.deposits.checking.rows import FLAGGED, NOT_JUDGED, OK
-from econflow.deposits.panel import Panel
+from econflow.deposits.checking.unpaid import Unpaid
 
-_UNREADABLE = -1e9  # stands for such a cell in a digest, so that the day is looked at again once it is read
 _REASONS = {OK: "In order", FLAGGED: "Flagged, with no excess to hold", NOT_JUDGED: "Not judged by itself"}
+_LOST = (
+    "The ledger no longer has this deposit of {:,.2f}, as if its export were gone. It stays paid. "
+    "To take it back, give the store a row with the amount 0 for that day"
+)
 
 
 class Payout:
@@ -24,50 +22,41 @@ class Payout:
 
     def __init__(self, check: Check, ledger_start: int, seen_through: int | None) -> None:
         self.check, self.journal, self.seen_through = check, check.book.journal, seen_through
-        panel, listing, journal = check.panel, check.listing, self.journal
-        journal.currency = journal.currency or panel.stores["currency"].mode()[0]
+        journal, numbers = self.journal, check.book.new_numbers
+        journal.currency = journal.currency or check.panel.stores["currency"].mode()[0]
         if journal.since is None:
             unseen = seen_through + 1 if seen_through else check.first
             journal.since = min((batch.days[0] for batch in journal.batches), default=unseen)
-        # A check of an earlier day knows nothing of what came after, and so pays for its own days alone.
-        is_latest = listing.day >= (seen_through or 0)
-        self.first = journal.since if is_latest else max(journal.since, check.first)
-        # A window of exports may start in the middle of a day that was whole before.
-        oldest = max(
-            self.first,
-            ledger_start + (ledger_start in journal.digests and ledger_start < check.first),
+        # A check of an earlier day knows nothing of what came after, and so pays only what has changed on it.
+        self.is_latest = check.listing.day >= (seen_through or 0)
+        first = max(journal.since, ledger_start if self.is_latest else check.first)
+        self.unpaid = Unpaid(check.panel, journal, numbers, first, check.first)
+        if ledger_start < check.first:
+            self.unpaid.keep_earlier_part(ledger_start)
+        self.changes, self.held = self.unpaid.changes(), journal.held(numbers)
+        rows = check.judged[check.judged["actual"].fillna(0) != 0]
+        cells = zip(
+            [numbers.get(name, name) for name in rows["store"].tolist()],
+            day_numbers(rows["date"]),
+            strict=True,
         )
-        unreadable = np.isnan(panel.amount) & (panel.source >= 0)
-        digests = digests_of(replace(panel, amount=np.where(unreadable, _UNREADABLE, panel.amount)))
-        days = {day for day, digest in digests.items() if journal.digests.get(day) != digest}
-        days = {day for day in (*days, *range(check.first, listing.day + 1)) if day >= oldest}
-        self.digests = {day: digests[day] for day in days & digests.keys()}
-        self.before = journal.deposited(days, check.book.new_numbers)
-        self.deposited = _deposits_on(panel, days, self.before, journal.currency)
-        self.changes = {
-            deposit: change
-            for deposit in sorted(
-                self.deposited.keys() | self.before.keys(), key=lambda each: (each[1], each)
+        self.statuses = dict(zip(cells, rows["status"].tolist(), strict=True))
+        self.earlier = [
+            each._replace(
+                store=numbers.get(each.store, each.store), currency=each.currency or journal.currency
             )
-            if (change := self.deposited[deposit] - self.before[deposit])
-        }
-        self.held = journal.held(check.book.new_numbers)
-        rows = check.judged
-        self.statuses = dict(
-            zip(
-                zip(rows["store"].tolist(), day_numbers(rows["date"]), strict=True),
-                rows["status"].tolist(),
-                strict=True,
-            )
-        )
+            for each in journal.doubts
+        ]
 
     def record(self, who: str, when: str) -> None:
-        check, journal, held = self.check, self.journal, self.held
-        unreleased = {
-            each: held[each] + self.changes.get(each, 0)
-            for each in (*filter(self._is_due, held), *self.changes)
-        }
-        holds, payments = Holds(self._doubts(unreleased), check.booked, check.decisions), []
+        check, journal, held, before = self.check, self.journal, self.held, self.unpaid.before
+        due = [each for each in held if self.is_latest and each[1] <= check.listing.day]
+        unreleased = {each: held[each] + self.changes.get(each, 0) for each in (*due, *self.changes)}
+        holds = Holds(self._doubts(unreleased), check.booked, check.decisions)
+        payments = [
+            self._payment(each, 0, held[each], _LOST.format(before[each] / MILLS))
+            for each in self.unpaid.lost
+        ]
         for deposit, mills in unreleased.items():
             change = self.changes.get(deposit, 0)
             hold = (
@@ -76,60 +65,77 @@ class Payout:
                 else Hold(0, CLEARED, self._reason(deposit))
             )
             if change or hold.mills != held[deposit]:
-                reason = hold.reason
-                if change and (before := self.before[deposit]):
-                    reason = (
-                        f"Corrected from {before / MILLS:,.2f} to {(before + change) / MILLS:,.2f}. {reason}"
-                    )
-                customer = check.listing.customers.get(deposit[0], "")
-                payments.append(
-                    Payment(*deposit, change, hold.mills - held[deposit], hold.mills, reason, customer)
-                )
+                payments.append(self._payment(deposit, change, hold.mills, hold.reason))
             held[deposit] = hold.mills
-        doubts = [each for each in journal.doubts if each.deposit not in unreleased]
+        doubts = [each for each in self.earlier if each.deposit not in unreleased]
         doubts += [each for of_deposit in holds.doubts.values() for each in of_deposit]
         journal.doubts = sorted(
             (each for each in doubts if held[each.deposit]), key=lambda each: each.deposit
         )
-        journal.digests |= self.digests
+        journal.digests |= self.unpaid.digests
         if payments:
             payments.sort(key=lambda each: (each.day, each.store, each.currency))
             journal.unsent.append(journal.add(payments, who, when).number)
 
-    def _is_due(self, deposit: Deposit) -> bool:
-        return self.first <= deposit[1] <= self.check.listing.day
+    def _payment(self, deposit: Deposit, change: int, held: int, reason: str) -> Payment:
+        if change and (before := self.unpaid.before[deposit]):
+            reason = f"Corrected from {before / MILLS:,.2f} to {(before + change) / MILLS:,.2f}. {reason}"
+        customer = self.check.listing.customers.get(deposit[0], "")
+        return Payment(*deposit, change, held - self.held[deposit], held, reason, customer)
 
     def _doubts(self, unreleased: dict[Deposit, int]) -> list[Doubt]:
-        check, numbers = self.check, self.check.book.new_numbers
+        check, now = self.check, self.unpaid.now
         doubts = Doubts(check.listing, check.book.limits, unreleased)
-        # The money of a hold stays as it was first set, though a later model measures it a little otherwise.
-        earlier = [
-            each._replace(
-                store=numbers.get(each.store, each.store), currency=each.currency or self.journal.currency
-            )
-            for each in self.journal.doubts
-        ]
+        found = [each for case in check.booked for each in doubts.of_case(case, now)]
+        in_groups = self._judged_in_groups()
+        seen = {each[:2] for each in now if each[:2] in self.statuses or each in self.changes}
+        seen &= {each[:2] for each in unreleased}
+        for store, day in sorted(each for each in seen if self.statuses.get(each) != OK):
+            if (status := self._status(store, day)) != NOT_JUDGED or (store, day) not in in_groups:
+                found += doubts.of_status(store, day, status, now)
+        # A doubt stands until this check has judged it again, which one that lacks its case has not.
         standing = [
-            each for each in earlier if each.deposit in unreleased and each.deposit not in self.changes
+            each for each in self.earlier if each.deposit in unreleased and each.deposit not in self.changes
         ]
+        known, doubted = {case.key for case in check.booked}, {each.deposit for each in found}
+        unjudged = [
+            each
+            for each in standing
+            if each.deposit not in doubted
+            and (each.case not in known if each.case else each.deposit[:2] not in seen)
+        ]
+        return self._as_before(found, standing) + unjudged
+
+    def _as_before(self, found: list[Doubt], standing: list[Doubt]) -> list[Doubt]:
+        """A hold stays as it was first set, though a later model measures it a little otherwise.
+
+        A decision does not clear money that a correction adds after it.
+        """
         fixed = {(each.deposit, each.case[1]): each.mills for each in standing if each.case}
-        found = [
-            each._replace(mills=fixed.get((each.deposit, case.flag), each.mills))
-            for case in check.booked
-            for each in doubts.of_case(case, self.deposited)
+        decided_before = {each.deposit: each.decided_before for each in self.earlier}
+        for deposit, change in self.changes.items():
+            if change > 0 and (self.unpaid.before[deposit] or deposit[1] <= (self.seen_through or 0)):
+                decided_before[deposit] = len(self.check.book.decisions)
+        large = {each.deposit for each in self.earlier if each.needs_two and not self.is_latest}
+        return [
+            each._replace(
+                mills=fixed.get((each.deposit, each.case[1]), each.mills) if each.case else each.mills,
+                decided_before=decided_before.get(each.deposit, 0),
+                needs_two=each.needs_two or each.deposit in large,
+            )
+            for each in found
         ]
-        in_groups = {
-            (store, entry.day)
-            for case in check.booked
+
+    def _judged_in_groups(self) -> set[tuple[str, int]]:
+        first = min(self.unpaid.digests, default=NEVER)
+        return {
+            (store, day)
+            for case in self.check.booked
             if case.flag == SHARED and case.ended == NEVER
-            for entry in case.entries
-            if entry.day >= min(self.digests, default=NEVER)
+            for day in case.days
+            if day >= first
             for store in case.members
         }
-        seen = {each[:2] for each in self.deposited if each[:2] in self.statuses or each in self.changes}
-        for store, day in sorted(each for each in seen - in_groups if self.statuses.get(each) != OK):
-            found += doubts.of_status(store, day, self._status(store, day), self.deposited)
-        return found + [each for each in standing if not each.case and each.deposit[:2] not in seen]
 
     def _status(self, store: str, day: int) -> str | None:
         """A model fitted since the last check has judged the days between, and booked their cases."""
@@ -137,37 +143,12 @@ class Payout:
             return status
         fitted = day_number(self.check.checker.calibrated_through)
         if max(self.seen_through or NEVER, fitted - SINGLE_DAYS) < day <= fitted:
-            return NOT_JUDGED if self.statuses.get((store, fitted + 1)) == NOT_JUDGED else OK
+            return NOT_JUDGED if self.statuses.get((store, self.check.listing.day)) == NOT_JUDGED else OK
         return None
 
     def _reason(self, deposit: Deposit) -> str:
         if deposit not in self.changes:
             return "Released, as nothing about it is in doubt any more"
-        if self.changes[deposit] < 0 and self.before[deposit]:
+        if self.changes[deposit] < 0 and self.unpaid.before[deposit]:
             return "The ledger has less than was handed over"
         return _REASONS.get(self._status(*deposit[:2]) or "", _REASONS[NOT_JUDGED])
-
-
-def _deposits_on(panel: Panel, days: set[int], before: Counter[Deposit], currency: str) -> Counter[Deposit]:
-    """In the currencies in which they were made. What the ledger does not know stays as it was `before`."""
-    first, stores = day_number(panel.days[0]), panel.stores.index
-    names, currencies = stores.tolist(), panel.stores["currency"].replace("", currency).tolist()
-    exchanged = panel.exchanged[panel.exchanged["date"].isin(panel.days[[day - first for day in days]])]
-    of_day = dict(list(exchanged.groupby(np.array(day_numbers(exchanged["date"])))))
-    deposits: Counter[Deposit] = Counter()
-    unreadable, lost = set(), set()
-    for day in days:
-        amount, has_row = panel.amount[day - first].copy(), panel.source[day - first] >= 0
-        unreadable |= {(names[store], day) for store in np.flatnonzero(np.isnan(amount) & has_row)}
-        lost |= set() if has_row.any() else {day}
-        for each in of_day[day].itertuples() if day in of_day else ():
-            if (each.store, day) not in unreadable:
-                amount[stores.get_loc(each.store)] -= each.worth
-                deposits[each.store, day, each.currency] += round(each.amount * MILLS)
-        mills = np.round(np.nan_to_num(amount) * MILLS).astype(np.int64)
-        for store in np.flatnonzero(mills).tolist():
-            deposits[names[store], day, currencies[store]] += int(mills[store])
-    for deposit, mills in before.items():
-        if deposit[:2] in unreadable or deposit[1] in lost:
-            deposits[deposit] = mills
-    return deposits

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from functools import partial
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from econflow.deposits.checking import handover
@@ -30,6 +31,16 @@ from econflow.progress import track
 
 REJUDGED_DAYS = 56  # a correction to an older day changes its cases' money, but the day is not judged again
 _UNDECIDED = Decisions()
+
+
+def forget_empty_days(book: Book, last: int) -> None:
+    """A check of a day far past the ledger's end does not make those before it earlier days."""
+    if (
+        book.through
+        and last < book.through
+        and not any(book.digests.get(day) for day in range(last + 1, book.through + 1))
+    ):
+        book.through = last
 
 
 def first_to_judge(book: Book, panel: Panel, first: int) -> int:
@@ -67,7 +78,10 @@ class Run:
         self.panel = self._completed(panel)
         self.digests = digests_of(self.panel)
         self.changed = changed_days(book.digests, self.digests)
-        book.new_numbers |= new_numbers
+        # A number stays replaced, also if the table of stores is forgotten, until both bank on one day.
+        active = {*panel.stores.index[np.nan_to_num(panel.amount[-1]) != 0]}
+        remembered = {old: new for old, new in book.new_numbers.items() if not {old, new} <= active}
+        book.new_numbers = remembered | dict(new_numbers)
         handover.renumber(book.cases, new_numbers)
         handover.change_currencies(book.cases, self.panel)
 
@@ -107,6 +121,8 @@ class Run:
         )
         if complete >= (book.through or 0):
             self._record(cases, complete, kept, rows.closures)
+        else:
+            book.cases += handover.brought_by(self.changed, cases, book.cases, complete)
         standings = [Standing.of(case, self.decisions, rows.closures) for case in cases]
         return Check(
             listing.table(standings),

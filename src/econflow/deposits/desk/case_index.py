@@ -15,6 +15,7 @@ from econflow.deposits.checking.decisions import (
     Decision,
     Decisions,
     accepts,
+    mark,
     side_of,
 )
 from econflow.deposits.checking.listing import NEW, STILL_OPEN, Listing
@@ -84,10 +85,21 @@ class CaseIndex:
         return row | {
             "status": status,
             "by": by,
-            "subject": [case.store, row["date"], row["until"], side_of(whole)],
+            "subject": [case.store, row["date"], row["until"], side_of(whole), self.beside(whole)],
             "may_be_level": accepts(level, whole) and case.flag != UNREADABLE,
             "ended": None if whole.ended == NEVER else whole.ended,
         }
+
+    def beside(self, case: Case) -> str:
+        """The marks of the store's other cases that a decision on its days would take along."""
+        own = np.array(self.of_name.get(case.store, []), dtype=int)
+        first, last = self._span[own].T
+        others = (self.cases[each] for each in own[(first <= case.last_day) & (last >= case.first_day)])
+        return "".join(
+            mark(each)
+            for each in others
+            if each.ended == NEVER and side_of(each) == side_of(case) and each.key != case.key
+        )
 
     def _fill(self, day: int, new_since: int, positions: Array) -> None:
         table, listing = self._days[day, new_since], replace(self.latest, day=day, new_since=new_since)

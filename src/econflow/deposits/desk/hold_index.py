@@ -11,6 +11,7 @@ from econflow.deposits.checking.decisions import OVER, Decisions, side_of
 from econflow.deposits.checking.holds import STATES, WAITING, Holds
 from econflow.deposits.checking.journal import MILLS, Batch, Payment
 from econflow.deposits.checking.listing import Listing
+from econflow.deposits.desk.case_index import CaseIndex
 from econflow.deposits.panel import Array
 
 
@@ -61,7 +62,7 @@ class HoldIndex:
         group = np.where(self.kept < self.held, -1, self.state)
         return positions, group[positions], (self.held * self._worth)[positions]
 
-    def shown(self, position: int) -> dict[str, Any]:
+    def shown(self, position: int, cases: CaseIndex) -> dict[str, Any]:
         store, day, currency = deposit = self.deposits[position]
         hold, doubt = self.holds.of(deposit, int(self.held[position])), self.holds.leading(deposit)
         case = self.holds.cases.get(doubt.case)
@@ -73,7 +74,12 @@ class HoldIndex:
             "cleared": (self.held[position] - hold.mills) / MILLS,
             "state": hold.state,
             "reason": hold.reason,
-            "subject": [self.holds.names(doubt)[0], day, day, side_of(case) if case else OVER],
+            "subject": [
+                self.holds.names(doubt)[0],
+                day,
+                day,
+                *((side_of(case), cases.beside(case)) if case else (OVER, "")),
+            ],
         }
 
     def releases(self) -> list[Payment]:

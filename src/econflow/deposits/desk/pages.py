@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 import numpy as np
 
 from econflow.deposits.checking.cases import NEVER
-from econflow.deposits.checking.decisions import OPEN, Decision
+from econflow.deposits.checking.decisions import OPEN
 from econflow.deposits.checking.journal import MILLS
 from econflow.deposits.checking.listing import NEW, STILL_OPEN
 from econflow.deposits.desk.case_index import KINDS, STATUSES
@@ -102,7 +102,7 @@ class Pages:
             "cases": [*map(self._case, page)],
             "paging": paging,
             "log": self._logged(book.positions_of.get(name, [])[::-1][:PAGE_SIZE]),
-            "holds": [*map(book.holds.shown, holds[::-1][:PAGE_SIZE])],
+            "holds": [book.holds.shown(each, book.cases) for each in holds[::-1][:PAGE_SIZE]],
             "peers": view.peers(name, STORE_PEERS),
             "charts": self._charts([name]),
             "balance": view.balance(name),
@@ -113,7 +113,7 @@ class Pages:
         page, paging = self._page(*book.holds.ranks())
         last = min(self._number("batches", len(book.batches)), len(book.batches))
         return {
-            "holds": [*map(book.holds.shown, page)],
+            "holds": [book.holds.shown(each, book.cases) for each in page],
             "paging": paging,
             "batches": book.batches[max(0, last - BATCHES_SHOWN) : last][::-1],
             "handed": self._number("handed", 0),
@@ -159,15 +159,15 @@ class Pages:
         }
 
     def _logged(self, positions: list[int]) -> list[dict[str, Any]]:
-        return [self._entry(self.book.log[position]) for position in positions]
+        return [*map(self._entry, positions)]
 
-    def _entry(self, decision: Decision) -> dict[str, Any]:
-        name = self.book.named_now(decision)
+    def _entry(self, position: int) -> dict[str, Any]:
+        name = self.book.named_now(decision := self.book.log[position])
         return decision._asdict() | {
             "store": name,
             "is_store": name in self.view.stores,
-            "subject": [name, decision.first, decision.last, decision.side],
-            "stands": self.book.decisions.stands(decision._replace(store=name)),
+            "subject": [name, decision.first, decision.last, decision.side, decision.spares],
+            "stands": self.book.decisions.stands(decision._replace(store=name), position),
         }
 
     def _done(self) -> dict[str, Any] | None:
@@ -178,7 +178,7 @@ class Pages:
             return None
         between = log[self._number("seen", NEVER) : int(first[:9])]
         return {
-            "made": [*map(self._entry, made)],
+            "made": self._logged([*range(int(first[:9]), int(first[:9]) + len(made))]),
             "crossed": [
                 other for other in between if other.who != made[0].who and any(map(other.meets, made))
             ],

@@ -15,7 +15,7 @@ from econflow.deposits.checking.decisions import FILE, Decision, Decisions, chec
 from econflow.deposits.checking.payments import Payout
 from econflow.deposits.checking.recent import RECENT_DAYS
 from econflow.deposits.checking.result import Check
-from econflow.deposits.checking.run import Run, first_to_judge
+from econflow.deposits.checking.run import Run, first_to_judge, forget_empty_days
 from econflow.deposits.features import with_features
 from econflow.deposits.ingesting.absences import reaching
 from econflow.deposits.ingesting.inputs import (
@@ -151,6 +151,7 @@ def check_with_book(
             "The book in that folder is of other stores than this ledger's. Choose another folder."
         )
     panel, first = _through_last_checked(with_numbers_joined(ledger), days, model)
+    forget_empty_days(book, day_number(panel.days[-1]))
     if isinstance(model, Model):
         before = with_features(panel).between(0, panel.position(date_of(first_to_judge(book, panel, first))))
         model = Checker.fit(model, before, Decisions(book.decisions, numbers), rules)
@@ -158,7 +159,7 @@ def check_with_book(
     result = Run(model, panel, first, book, numbers).check(rules.coverage, keep_snapshot)
     Payout(result, day_number(panel.days[0]), seen_through).record(*signed)
     last = result.listing.day
-    book.sheets = result.sheets()
+    book.sheets, book.last_shown = result.sheets(), last if last >= (book.through or 0) else book.last_shown
     book.series = {day: partial(result.series, day) for day in range(last + 1 - RECENT_DAYS, last)}
     return replace(result, batches=[journal.batches[number - 1] for number in journal.unsent])
 

@@ -17,8 +17,8 @@ def decisions_after(file: sqlite3.Connection, position: int = 0) -> list[Decisio
 
 def add_decisions(file: sqlite3.Connection, decisions: list[Decision]) -> None:
     file.executemany(
-        "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        [(store, _text(first), _text(last), *rest) for store, first, last, *rest in decisions],
+        "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        [(store, _text(first), _text(last), *rest) for store, first, last, *rest, _ in decisions],
     )
 
 

@@ -35,6 +35,7 @@ _VERSIONS = [
     [
         "ALTER TABLE decisions ADD COLUMN source TEXT DEFAULT ''",
         "ALTER TABLE decisions ADD COLUMN side TEXT DEFAULT ''",
+        "ALTER TABLE decisions ADD COLUMN spares TEXT DEFAULT ''",
         'CREATE TABLE batches (number INTEGER PRIMARY KEY, who TEXT, "when" TEXT, about TEXT, content BLOB)',
         *_only_added("batches", "batches_"),
         "CREATE TABLE sheets (day INTEGER PRIMARY KEY, about TEXT, content BLOB)",

@@ -114,7 +114,7 @@ def save_book(book: Book, path: Path) -> None:
         )
         add_decisions(file, not_among(decisions_after(file), book.decisions))
         add_batches(file, book.journal.batches)
-        save_sheets(file, book.sheets, book.series)
+        save_sheets(file, book.sheets, book.series, book.last_shown)
         _save_snapshots(file, book.snapshots)
 
 

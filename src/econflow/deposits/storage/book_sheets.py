@@ -15,8 +15,12 @@ DECIMALS = 4  # more would only fill the file with noise
 
 
 def save_sheets(
-    file: sqlite3.Connection, sheets: Iterable[Sheet], series: Mapping[int, Callable[[], pd.DataFrame]]
+    file: sqlite3.Connection,
+    sheets: Iterable[Sheet],
+    series: Mapping[int, Callable[[], pd.DataFrame]],
+    last: int | None,
 ) -> None:
+    file.execute("DELETE FROM sheets WHERE day > ?", (last,))
     for sheet in sheets:
         file.execute(
             "REPLACE INTO sheets VALUES (?, ?, ?)", (sheet.day, json.dumps(sheet.about), _packed(sheet.rows))
