@@ -14,7 +14,7 @@ stages:
     foreach: ${deposits.datasets}
     do:
       cmd: python -m stages.deposits.ingest ${key}
-      deps: [stages/deposits/ingest.py, "${item.path}", stages/deposits/dataset.py,
+      deps: [stages/deposits/ingest.py, "${item.path}", data/takings, stages/deposits/dataset.py,
              src/econflow/deposits/currency.py, src/econflow/deposits/ingesting,
              src/econflow/deposits/model_choice.py, src/econflow/deposits/panel.py,
              src/econflow/deposits/panel_file.py, src/econflow/deposits/public_holidays.py,

@@ -12,6 +12,7 @@ deposits:
     stores: 60
     days: 400
     seed: 0
+    tills: 0.3  # the share of stores that declare their takings
   model: pooled
   pooled:
     factors: 80
@@ -30,6 +31,8 @@ deposits:
     least_case: null  # the least money worth a case
     unjudged_limit: null  # the most to release of a deposit that is not judged
     second_person_above: null  # a larger hold takes two people to release
+    cash_float: null  # what a store may keep back of its declared takings
+    counting_tolerance: 0.01  # the share by which a deposit may miss the tills
   checked_days: 14
 
 daily:

@@ -13,6 +13,7 @@ BENCHMARKS = {
     "deposits_nowcast": True,
     "deposits_banked": True,
     "deposits_check": True,
+    "deposits_tills": True,
     "deposits_forecast": True,
     "deposits_reading": True,
     "deposits_mornings": False,

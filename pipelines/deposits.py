@@ -78,7 +78,9 @@ def _publish_due_days(
     routine.clear_leftovers()
     try:
         last = routine.last_inputs
-        intake = step(Intake.read)(backup, step(take_exports)(backup, dataset.path, through, last), dataset)
+        intake = step(Intake.read)(
+            backup, step(take_exports)(backup, dataset.path, through, last, dataset.takings), dataset
+        )
         print(*intake.remarks, sep="\n")
         intake = _with_fresh_rates(intake, daily.rates_url, last)
         for day in (days := routine.due_days(intake, daily.first_day)):

@@ -1,4 +1,5 @@
 import datetime
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -71,6 +72,32 @@ def test_the_desks_decisions_and_batches_reach_the_flow_a_rebuild_and_a_restore(
     assert [each.note for each in desk.log] == ["A fair"]
     assert desk.days == [day.toordinal() for day in days[:4]]
     assert "S01 is flagged" in desk.view(first).in_words("S01")
+
+
+def test_till_reports_from_elsewhere_are_backed_up_and_a_late_one_revises_its_day(exports, tmp_path):
+    dataset = DatasetSettings(path=exports, takings=tmp_path / "tills")
+    shutil.copytree(exports, dataset.takings)
+    report = (dataset.takings / f"{LAST}.csv").rename(tmp_path / "late.csv")
+    setup = Setup(dataset=dataset, pooled=PooledSettings(), check=CheckSettings(model="mean"))
+
+    def morning():
+        routine = Routine("shop", setup, Archive(tmp_path / "archive"), Backup(tmp_path / "backup"))
+        inputs = take_exports(routine.backup, exports, LAST, routine.last_inputs, dataset.takings)
+        intake = Intake.read(routine.backup, inputs, dataset)
+        for day in routine.due_days(intake, LAST):
+            routine.publish(day, intake, intake.panel(), routine.model_for(day, intake, intake.panel(), 9))
+        return routine
+
+    assert morning().newest.summary["flags"]["short of takings"] == 0
+    pd.read_csv(report).eval("amount = amount + 500 * (store == 'S01')").to_csv(
+        dataset.takings / "late.csv", index=False
+    )
+    assert morning().newest.summary["flags"]["short of takings"] == 1
+    assert [record.revision for record in morning().records] == [1, 2]
+    shutil.rmtree(dataset.takings)
+    Routine("shop", setup, Archive(tmp_path / "archive"), Backup(tmp_path / "backup")).rebuild(
+        str(LAST), tmp_path / "again"
+    )
 
 
 def read(folder, **options):

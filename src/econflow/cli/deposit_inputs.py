@@ -83,6 +83,9 @@ class Inputs:
     ] = None
     calendar: Annotated[Path | None, _file("Planned closures and promotions, future ones too.")] = None
     rates: Annotated[Path | None, _file("Exchange rates, which override the bundled ones.")] = None
+    takings: Annotated[
+        Path | None, _file("The cash that each store's tills have declared for a day. A folder serves too.")
+    ] = None
     reading: Annotated[
         Path | None, _file("Rules for reading.  [default: reading.yaml beside the exports]")
     ] = None
@@ -94,7 +97,15 @@ class Inputs:
         """Refuse outputs that would replace an input, or be read as one next time."""
         inputs = [
             path.resolve()
-            for path in (*self.files, self.stores, self.calendar, self.rates, self.reading, *also)
+            for path in (
+                *self.files,
+                self.stores,
+                self.calendar,
+                self.rates,
+                self.takings,
+                self.reading,
+                *also,
+            )
             if path
         ]
         for output in filter(None, (*outputs, self.quarantine)):

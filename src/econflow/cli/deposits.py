@@ -25,6 +25,12 @@ ReviewShare = Annotated[
         metavar="SHARE", help="Of store-days that bring something new in ordinary times.  [default: 0.01]"
     ),
 ]
+Tolerance = Annotated[
+    float | None, Option(metavar="SHARE", help="By which a deposit may miss the tills.  [default: 0.01]")
+]
+Float = Annotated[
+    float | None, Option(metavar="SUM", help="What a store may keep back of its takings.  [default: 0]")
+]
 
 
 def _limit(help: str) -> Any:
@@ -134,6 +140,8 @@ def check(
         float | None, _limit("The most to release of a deposit that is not judged.")
     ] = None,
     second_person_above: Annotated[float | None, _limit("A larger hold takes two people to release.")] = None,
+    counting_tolerance: Tolerance = None,
+    cash_float: Float = None,
     report: Annotated[bool, Option(help="Write the page and the workbook.")] = True,
     as_json: Json = False,
 ) -> None:
@@ -142,6 +150,7 @@ def check(
     from econflow.deposits.reports.check_files import (
         BATCHES,
         CASES,
+        IF_ANY,
         REPORTS,
         TABLES,
         check_summary,
@@ -155,13 +164,13 @@ def check(
 
     saved = [Path(model)] if model else []
     inputs.protect(
-        *(out / name for name in (*TABLES, BATCHES, BOOK, *REPORTS)),
+        *(out / name for name in (*TABLES, *IF_ANY, BATCHES, BOOK, *REPORTS)),
         also=(decisions, settings, *saved),
     )
     panel = inputs.panel()
     with book_lock(out / BOOK):
         # The book is saved first, so that no edit is replaced and nothing paid before it is on record.
-        with staged(out, outdated=REPORTS) as folder, opened_book(out / BOOK) as book:
+        with staged(out, outdated=(*REPORTS, *IF_ANY)) as folder, opened_book(out / BOOK) as book:
             take_in_edits(book, out / CASES, panel, inputs.settings())
             result = deposits.check(
                 panel,
@@ -177,6 +186,8 @@ def check(
                 least_case=least_case,
                 unjudged_limit=unjudged_limit,
                 second_person_above=second_person_above,
+                counting_tolerance=counting_tolerance,
+                cash_float=cash_float,
             )
             note_as_written(book, result.cases)
             write_check(result, folder, report)
@@ -236,6 +247,8 @@ def train(
     settings: deposits_tune.SettingsFile = None,
     decisions: Decisions = None,
     review_share: ReviewShare = None,
+    counting_tolerance: Tolerance = None,
+    cash_float: Float = None,
 ) -> None:
     """Fit and calibrate a model on the complete days, for quick checks of later ones."""
     from econflow import deposits
@@ -247,6 +260,8 @@ def train(
         settings=settings,
         decisions=inputs.decisions(decisions),
         review_share=review_share,
+        counting_tolerance=counting_tolerance,
+        cash_float=cash_float,
     )
     checker.save(out)
     print(f"Wrote {out}, for the days after {checker.calibrated_through.date()}")

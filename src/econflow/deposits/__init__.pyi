@@ -48,6 +48,7 @@ from .settings import DatasetSettings as DatasetSettings
 from .settings import PooledSettings as PooledSettings
 from .settings import SimulationSettings as SimulationSettings
 from .simulation import simulate as simulate
+from .simulation import simulate_takings as simulate_takings
 from .storage.loading import load_model as load_model
 from .tuning.sampler import HyperparTreeSampler as HyperparTreeSampler
 from .tuning.search import Tuning as Tuning

@@ -16,6 +16,9 @@ MAX_DAYS = 15_000
 STORE_ATTRIBUTES = ("country", "region", "currency", "opened", "closed", "customer", "replaces")
 _FOREIGN = {"store": str, "date": "datetime64[us]", "currency": str, "amount": float, "worth": float}
 _NO_DEPOSITS = pd.DataFrame({name: pd.Series(dtype=kind) for name, kind in _FOREIGN.items()})
+NO_ENTRIES = _NO_DEPOSITS[["date", "amount", "currency"]].assign(
+    **dict.fromkeys(["account", "reference", "why", "file"], _NO_DEPOSITS["store"])
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,6 +45,23 @@ class Panel:
     features: dict[str, Array] = field(default_factory=dict)  # set by `with_features`
     # The `foreign` deposits once `convert` has added them to `amount`, with their `worth` there.
     exchanged: pd.DataFrame = field(default_factory=lambda: _NO_DEPOSITS)
+    takings: pd.DataFrame | None = None  # what the tills declare, for any days by some of the stores
+    unassigned: pd.DataFrame = field(default_factory=lambda: NO_ENTRIES)  # a bank's entries of no store
+
+    @property
+    def declared(self) -> Array | None:
+        """The `takings` in the panel's shape, with NaN where there is no figure."""
+        return (
+            None
+            if self.takings is None
+            else self.takings.reindex(self.days, columns=self.stores.index).to_numpy()
+        )
+
+    def as_declared(self) -> Self:
+        """With the tills' figures in the place of the deposits, where there are any."""
+        if (declared := self.declared) is None:
+            return self
+        return replace(self, amount=np.where(np.isnan(declared), self.amount, declared))
 
     @property
     def rate(self) -> Array:

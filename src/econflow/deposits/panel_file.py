@@ -57,6 +57,11 @@ def panel_table(panel: Panel) -> pa.Table:
             **({"customer": attribute("customer")} if (panel.stores["customer"] != "").any() else {}),
             **{name: cells(getattr(panel, name)) for name in ("deposits", "repeated", "closed")},
             "source": labels(cells(panel.source), panel.sources),
+            **(
+                {}
+                if (declared := panel.declared) is None
+                else {"takings": pa.array(cells(declared), from_pandas=True)}
+            ),
             **{f"fact_{name}": cells(values) for name, values in panel.facts.items()},
         }
     )
@@ -74,11 +79,13 @@ def save_panel(panel: Panel, path: Path, metadata: dict[str, str] | None = None)
         "plans": table_to_json(panel.plans),
         "foreign": table_to_json(panel.foreign),
         "exchanged": table_to_json(panel.exchanged.dropna()),
+        "unassigned": table_to_json(panel.unassigned),
+        "other_takings": None if panel.takings is None else table_to_json(_takings_without_row(panel)),
         "rates": None if panel.rates is None else panel.rates.to_dict("list"),
     }
     table = panel_table(panel)
     # Without Arrow's own schema, other programs read the labels as plain text.
-    repetitive = [name for name in table.column_names if name not in ("amount", "original_amount")]
+    repetitive = [name for name in table.column_names if name not in ("amount", "original_amount", "takings")]
     buffer = io.BytesIO()
     with pq.ParquetWriter(
         buffer, table.schema, store_schema=False, use_dictionary=repetitive, write_statistics=False
@@ -87,6 +94,13 @@ def save_panel(panel: Panel, path: Path, metadata: dict[str, str] | None = None)
         writer.add_key_value_metadata({KEY: json.dumps(description), CHECKSUM: _UNSIGNED} | (metadata or {}))
     before, _, after = (content := buffer.getvalue()).rpartition(_UNSIGNED)
     write_bytes(path, before + _signature(content) + after)
+
+
+def _takings_without_row(panel: Panel) -> pd.DataFrame:
+    """Those from before a store's first deposit, and from after the ledger's last day."""
+    assert panel.takings is not None
+    has_row = pd.DataFrame(panel.started, panel.days, panel.stores.index).reindex_like(panel.takings).eq(True)
+    return panel.takings.mask(has_row).stack().dropna().rename("takings").reset_index()
 
 
 def stored_panel(source: Any) -> Path | None:
@@ -132,7 +146,13 @@ def _read_panel(path: str | Path) -> Panel:
     facts = {name: f"fact_{name}" for name in description["facts"]}
     stored = {name: "original_amount" if name == "amount" else name for name in CELL_DEFAULTS}
     table = pq.ParquetFile(path, read_dictionary=["store", "source"]).read(
-        ["store", "date", *stored.values(), *facts.values()]
+        [
+            "store",
+            "date",
+            *stored.values(),
+            *facts.values(),
+            *["takings"] * bool(description.get("other_takings")),
+        ]
     )
 
     def positions(column: str, names: Any) -> Array:
@@ -151,8 +171,15 @@ def _read_panel(path: str | Path) -> Panel:
 
     cells: dict[str, Any] = {name: grid(column, CELL_DEFAULTS[name]) for name, column in stored.items()}
     cells["closed"] |= days.to_numpy()[:, None] < stores["opened"].to_numpy()
-    if "exchanged" in description:
-        cells["exchanged"] = table_from_json(description["exchanged"])
+    cells |= {
+        name: table_from_json(description[name])
+        for name in ("exchanged", "unassigned")
+        if name in description
+    }
+    if other := description.get("other_takings"):
+        beside = table_from_json(other).pivot(index="date", columns="store", values="takings")
+        own = pd.DataFrame(grid("takings", np.nan), days, stores.index).dropna(axis=1, how="all")
+        cells["takings"] = own.combine_first(beside) if len(beside) else own
     return Panel(
         days=days,
         stores=stores,

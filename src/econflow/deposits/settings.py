@@ -5,13 +5,14 @@ import datetime
 import re
 import zoneinfo
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator
 
 from econflow.settings import Settings
 
 COVERAGE = 0.95
+COUNTING_TOLERANCE = 0.01  # five times a usual error of counting
 Coverage = Annotated[float, Field(ge=0.5, le=0.998)]
 
 
@@ -93,6 +94,7 @@ class ReadSettings(Settings):
 
 class DatasetSettings(ReadSettings):
     path: Path  # a ledger, or a folder of exports that may also hold stores, calendar, rates and decisions
+    takings: Path | None = None  # the tills' figures, if they are not in that folder under this name
     report_in: str | None = None
     complete_through: datetime.date = datetime.date(2200, 1, 1)  # a stage never reads the clock
 
@@ -109,6 +111,18 @@ class Limits(Settings):
     least_case: float | None = Field(None, ge=0)  # a case of less is not listed, and holds nothing
     unjudged_limit: float | None = Field(None, ge=0)  # the most to release of a deposit that is not judged
     second_person_above: float | None = Field(None, ge=0)  # such a hold is released by two people only
+    counting_tolerance: float | None = Field(
+        None, ge=0, le=0.2
+    )  # a share, by which a deposit may miss the tills
+    cash_float: float | None = Field(None, ge=0)  # what a store may keep back of its takings, in all
+
+    @property
+    def tolerance(self) -> float:
+        return COUNTING_TOLERANCE if self.counting_tolerance is None else self.counting_tolerance
+
+    def updated(self, other: "Limits") -> Self:
+        """With the limits that the other has."""
+        return self.model_copy(update=other.model_dump(include={*Limits.model_fields}, exclude_none=True))
 
 
 class CheckSettings(Limits):
@@ -128,6 +142,7 @@ class SimulationSettings(Settings):
     days: int = Field(400, ge=1)
     first_day: datetime.date = datetime.date(2016, 6, 20)
     seed: int = Field(0, ge=0)
+    tills: float = Field(0.3, ge=0, le=1)  # the share of stores that declare their takings
 
 
 class ForecastSettings(Settings):

@@ -26,12 +26,33 @@ LATE = 0.02  # the chance that a daily store skips a day; it never skips two
 IRREGULAR_CHANCE, LONGEST_WAIT = (0.35, 0.7), 4  # of banking on a trading day; it always does on the fifth
 DAYS_APART = 3
 KEPT_SHARE = (0.1, 0.5)  # of the day's takings, which come in after the cut-off
+COUNTING_ERROR = 0.002
 _RETAIL_WEEK = np.array([0.95, 0.85, 0.85, 0.95, 1.15, 1.35, 0.0])
 _RESTAURANT_WEEK = np.array([0.7, 0.75, 0.8, 0.9, 1.25, 1.4, 1.1])
 
 
 def simulate(settings: SimulationSettings) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The ledger (store, timestamp, amount, currency) and the stores (with opening and closing dates)."""
+    return _simulated(settings)[:2]
+
+
+def simulate_takings(settings: SimulationSettings) -> pd.DataFrame:
+    """What the tills of some of that ledger's stores have declared: store, date and takings."""
+    _, stores, takings = _simulated(settings)
+    random = np.random.default_rng([settings.seed, 1])
+    declared = (
+        takings
+        * (random.random(len(stores)) < settings.tills)
+        * random.normal(1, COUNTING_ERROR, takings.shape)
+    )
+    day, store = np.nonzero(declared)
+    dates = pd.Timestamp(settings.first_day) + pd.to_timedelta(day, "D")
+    return pd.DataFrame(
+        {"store": stores["store"].array[store], "date": dates.date, "takings": declared[day, store].round(2)}
+    )
+
+
+def _simulated(settings: SimulationSettings) -> tuple[pd.DataFrame, pd.DataFrame, Array]:
     random = np.random.default_rng(settings.seed)
     days = pd.date_range(settings.first_day, periods=settings.days, unit="s")
     refuse_oversized(settings.stores, days[0], days[-1])
@@ -43,8 +64,10 @@ def simulate(settings: SimulationSettings) -> tuple[pd.DataFrame, pd.DataFrame]:
     for column in ("opened", "closed"):
         changes = (random.random(len(stores)) < 0.05) & (column == "opened" or stores["opened"].isna())
         stores[column] = pd.Series(days[random.integers(len(days), size=len(stores))]).where(changes)
-    deposits, _ = banked(_takings(days, stores, place, random), days.day_of_week.to_numpy(), random)
-    return _single_deposits(deposits, days, stores, random), stores
+    deposits, _ = banked(
+        takings := _takings(days, stores, place, random), days.day_of_week.to_numpy(), random
+    )
+    return _single_deposits(deposits, days, stores, random), stores, takings
 
 
 def _takings(

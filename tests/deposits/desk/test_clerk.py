@@ -204,6 +204,27 @@ def test_explaining_a_lasting_excess_leaves_a_slip_on_one_of_its_days(office, se
     assert "on hold" in case(page, "014").inner_text()
 
 
+def test_the_desk_shows_the_matching_and_the_cash_in_transit(office, serve, visit):
+    ledger = office.through(4).copy()
+    takings, is_store = ledger.query("store >= '014'")[["store", "date", "amount"]], ledger["store"] == "014"
+    ledger.loc[is_store & (ledger["date"] == office.day(2)), "amount"] -= 99.5
+    ledger = ledger[~((ledger["store"] == "017") & (ledger["date"] == office.day(4)))]
+    deposits.check(ledger, takings=takings, model="seasonal", book=office.folder / "book.sqlite")
+    page = visit(serve(office.folder))
+    assert "99.50 EUR short of the" in case(page, "014").inner_text()
+    assert case(page, "014").get_by_role("button", name="New level").count() == 0
+    press(page, page.get_by_role("link", name="Tills"))
+    owed = takings.query("store == '017'")["amount"].iloc[-1]
+    assert page.inner_text(".answer").startswith(f"{owed:,.2f} EUR is in transit")
+    assert page.locator("#matching tbody tr").first.inner_text().split()[:3] == [
+        "017",
+        f"{owed:,.2f}",
+        "none",
+    ]
+    press(page, page.get_by_role("link", name="014"))
+    assert "-99.50" in page.locator("#matching tbody tr").nth(2).inner_text()
+
+
 def test_a_day_that_is_still_open_has_its_cases(office, serve, visit):
     assert MARKUP in set(office.check(2, complete_through=office.day(1)).cases["store"])
     assert listed(visit(serve(office.folder)))[0] == MARKUP

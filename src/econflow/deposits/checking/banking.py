@@ -161,8 +161,3 @@ class Banking(PerStore):
         kept = RELEARNT_DAYS / np.maximum(self.weekday_days[store], RELEARNT_DAYS)
         self.weekday_days[store] *= kept
         self.weekday_deposits[store] *= kept
-
-    def forget(self, store: int) -> None:
-        """For a store that has stopped for good."""
-        for name, (value, _) in self.declared.items():
-            getattr(self, name)[store] = value

@@ -8,8 +8,14 @@ from typing import Any, NamedTuple, Self
 REPEATED, UNEXPECTED, MISSING, TOO_LOW, TOO_HIGH = "repeated", "unexpected", "missing", "too low", "too high"
 SUSTAINED, WORSENING, WRONG_STORE, SHARED = "sustained", "worsening", "wrong store", "shared"
 UNREADABLE = "unreadable"  # of a case alone; its rows are not judged
-FLAGS = (REPEATED, UNEXPECTED, MISSING, TOO_LOW, TOO_HIGH, SUSTAINED, WORSENING, WRONG_STORE, SHARED)
+SHORT_OF_TAKINGS, OVER_TAKINGS = "short of takings", "over takings"
+FLAGS = (
+    *(REPEATED, UNEXPECTED, MISSING, TOO_LOW, TOO_HIGH, SUSTAINED, WORSENING, WRONG_STORE, SHARED),
+    *(SHORT_OF_TAKINGS, OVER_TAKINGS),
+)
 LOST, ABSENT, TOTAL = "lost", "absent", "total"  # the kinds of a shared finding
+# With tills: many stores have not banked their takings, one is overdue with them, or its figures are too low.
+NOT_BANKED, OVERDUE, DECLARED = "not banked", "overdue", "declared"
 SHARE_ENTRIES = 42  # the latest, which give a lasting case its present share
 FADING = 0.75  # of its first share, which is measured too high since it was picked for being high
 NEVER = 10**7  # a day's number
@@ -45,7 +51,7 @@ class Case:
     entries: list[Entry] = field(default_factory=list)
     reason: str = ""  # of its first entry
     since: int = 0  # the day on which the clerk first saw it, or a case that it has taken in
-    kind: str = ""  # of a shared finding
+    kind: str = ""  # of a shared finding, or of a case with tills
     members: list[str] = field(default_factory=list)  # of a shared finding, or the wrong store
     worsened: int = NEVER
     stopped: int = NEVER  # the day on which it was seen not to go on
@@ -81,6 +87,10 @@ class Case:
         """Whether it is about a store's level, and not about single deposits."""
         goes_on = self.flag in (TOO_LOW, TOO_HIGH) and len(self.entries) > 1 and self.entries[1].expected > 0
         return goes_on or self.flag == SUSTAINED
+
+    @property
+    def is_against_tills(self) -> bool:
+        return self.flag in (SHORT_OF_TAKINGS, OVER_TAKINGS) or self.kind == NOT_BANKED
 
     @property
     def is_shortfall(self) -> bool:
@@ -130,6 +140,7 @@ class Case:
             self.store == other.store
             and self.is_shortfall == other.is_shortfall
             and (self.flag == UNREADABLE) == (other.flag == UNREADABLE)
+            and self.is_against_tills == other.is_against_tills
             and self.first_day <= other.last_day
             and other.first_day <= self.last_day
         )

@@ -6,6 +6,7 @@ import numpy as np
 
 from econflow.deposits.checking import reasons
 from econflow.deposits.checking.cases import (
+    DECLARED,
     MISSING,
     NEVER,
     REPEATED,
@@ -44,7 +45,7 @@ class Mark:
 
     @property
     def reason(self) -> str:
-        return self.own_reason or reasons.of_case(self.case)
+        return reasons.about(self.case, self.own_reason) if self.own_reason else reasons.of_case(self.case)
 
 
 class Casework:
@@ -70,8 +71,16 @@ class Casework:
         for store in sorted({*stores, *np.flatnonzero(self.situation.day.in_quarantine).tolist()}):
             self._unreadable(store)
         for store, mark in list(self.marks.items()):
-            if mark.case.opened == self.today and mark.case.flag in (MISSING, TOO_LOW):
+            is_deposit = not self.situation.day.by_tills[store]
+            if is_deposit and mark.case.opened == self.today and mark.case.flag in (MISSING, TOO_LOW):
                 self._look_for_wrong_store(store, mark.case)
+        for store, mark in self.marks.items():
+            if (
+                self.situation.day.by_tills[store]
+                and mark.case.opened == self.today
+                and mark.case.flag != UNREADABLE
+            ):
+                mark.case.kind = DECLARED
         return self.marks
 
     def _unreadable(self, store: int) -> None:
@@ -180,7 +189,11 @@ class Casework:
             may_return = case.flag not in (UNEXPECTED, UNREADABLE, WRONG_STORE) and (
                 gap > 0 or not case.is_lasting
             )
-            if may_return and abs(money - gap) < min(MATCH * error, WIDEST_MATCH * abs(money)):
+            if (
+                may_return
+                and not case.is_against_tills
+                and abs(money - gap) < min(MATCH * error, WIDEST_MATCH * abs(money))
+            ):
                 if case.is_running and case.is_lasting:
                     self.known.levels.release(store, self.today, case.first_day, is_back=True)
                 self._settle(store, case)

@@ -23,10 +23,10 @@ from econflow.deposits.model_file import State, save_state
 from econflow.deposits.models.base import MIN_DEPOSIT_DAYS, MIN_TRAINING_DAYS, Model
 from econflow.deposits.models.error_law import ErrorLaw
 from econflow.deposits.models.registry import restored_model
-from econflow.deposits.models.stepping import store_keys
+from econflow.deposits.models.stepping import Replay, store_keys
 from econflow.deposits.models.week import WEEK
 from econflow.deposits.panel import Array, Panel
-from econflow.deposits.settings import CheckSettings
+from econflow.deposits.settings import CheckSettings, Limits
 from econflow.errors import InputError
 from econflow.progress import track
 
@@ -80,11 +80,13 @@ class Checker:
         first = len(panel.days) - min(
             settings.calibration_days, int(MOST_CALIBRATION_SHARE * len(panel.days))
         )
-        history = _History(panel, decisions, Calibration(settings.review_share))
+        history = _History(panel, decisions, Calibration(settings.review_share), settings)
         history.walk(first, is_latest=False)
-        history.watch.known.nowcaster.use(model, history.fit(model), panel, first, None)
+        history.watch.known.nowcaster.use(model, history.fit(model), history.learnt(), first, None)
         history.walk(len(panel.days), is_latest=True)
         stores, calibration = history.fit(model), history.calibration
+        nowcaster = history.watch.known.nowcaster
+        nowcaster.use(model, stores, history.learnt(), len(panel.days), None)
         return cls(
             model,
             stores,
@@ -92,18 +94,20 @@ class Checker:
             calibration.threshold,
             panel.days[-1],
             calibration.intervals(),
-            history.accounts(None),
+            history.accounts(nowcaster.stepper.state() if isinstance(nowcaster.stepper, Replay) else None),
         )
 
-    def with_accounts_of(self, panel: Panel, decisions: Decisions) -> Self:
+    def with_accounts_of(self, panel: Panel, decisions: Decisions, limits: Limits) -> Self:
         """The same model and threshold, with the accounts made anew from this ledger's earlier days."""
         panel = _history(panel.between(0, max(0, panel.position(self.calibrated_through) + 1)))
-        history = _History(panel, decisions, Calibration(self.review_share))
+        history = _History(panel, decisions, Calibration(self.review_share), limits)
         history.walk(
             min(len(panel.days), max(0, panel.position(self.model.trained_through) + 1)), is_latest=False
         )
         if history.row < len(panel.days):
-            history.watch.known.nowcaster.use(self.model, self.model_stores, panel, history.row, None)
+            history.watch.known.nowcaster.use(
+                self.model, self.model_stores, history.learnt(), history.row, None
+            )
             history.walk(len(panel.days), is_latest=True)
         stepper, calibration = history.watch.known.nowcaster.stepper, history.calibration
         threshold = self.threshold if self.accounts else calibration.threshold
@@ -168,10 +172,10 @@ def _history(panel: Panel) -> Panel:
 class _History:
     """A watch over the days before any that a clerk sees."""
 
-    def __init__(self, panel: Panel, decisions: Decisions, calibration: Calibration) -> None:
+    def __init__(self, panel: Panel, decisions: Decisions, calibration: Calibration, limits: Limits) -> None:
         self.panel, self.decisions, self.calibration, self.row = panel, decisions, calibration, 0
-        self.factors = Factors.fit(panel)
-        self.watch, self.takings = Watch(panel, self.factors), np.full(panel.amount.shape, np.nan)
+        self.factors = Factors.fit(panel.as_declared())
+        self.watch, self.takings = Watch(panel, self.factors, limits), np.full(panel.amount.shape, np.nan)
         self.daily: Array = np.zeros(len(panel.stores), dtype=bool)
 
     @threadpool_limits.wrap(1, "blas")
@@ -189,9 +193,13 @@ class _History:
                 let_go(self.watch, last_day - days_left, last_day)
         self.row = stop
 
+    def learnt(self) -> Panel:
+        """With the takings so far, which a model must also look back on: a bundle is no day's amount."""
+        return replace(self.panel, amount=self.takings)
+
     def fit(self, model: Model) -> list[str]:
         """To the takings so far of the stores that it will serve. Returns those."""
-        takings = replace(self.panel, amount=self.takings).between(0, self.row)
+        takings = self.learnt().between(0, self.row)
         stores = self.daily & ~self.watch.known.regression.keeps & ((takings.amount > 0).sum(axis=0) >= WEEK)
         if (takings.amount[:, stores] > 0).any(axis=1).sum() < MIN_DEPOSIT_DAYS:
             return []

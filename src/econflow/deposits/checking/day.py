@@ -29,18 +29,34 @@ def dates_of(numbers: pd.Series) -> pd.Series:
 
 
 def digests_of(panel: Panel) -> dict[int, int]:
-    """For each of the last known days, a number that changes with any store's amount."""
+    """For each of the last known days, a number that changes with any store's amount.
+
+    That of a day's declared takings, if it has any, stands under the day's negative number.
+    """
     panel = panel.between(-DIGEST_DAYS, None)
-    cents = np.round(np.nan_to_num(panel.amount) * 100).astype(np.int64)
-    digests = cents @ (pd.util.hash_array(panel.stores.index.to_numpy(object)) | 1).astype(np.int64)
-    first = day_number(panel.days[0])
+    first, weights = (
+        day_number(panel.days[0]),
+        (pd.util.hash_array(panel.stores.index.to_numpy(object)) | 1).astype(np.int64),
+    )
+
+    def of_rows(amount: Array, known: Array, sign: int) -> dict[int, int]:
+        digests = np.round(np.nan_to_num(amount) * 100).astype(np.int64) @ weights
+        return {sign * (first + row): int(digests[row]) for row in np.flatnonzero(known).tolist()}
+
     # Before a ledger's first row nothing is known. After it, a day without rows is news too.
-    known = np.logical_or.accumulate(~np.isnan(panel.amount).all(axis=1))
-    return {first + row: int(digests[row]) for row in np.flatnonzero(known).tolist()}
+    deposits = of_rows(panel.amount, np.logical_or.accumulate(~np.isnan(panel.amount).all(axis=1)), 1)
+    if (declared := panel.declared) is None:
+        return deposits
+    return deposits | of_rows(declared, np.isfinite(declared).sum(axis=1) > 0, -1)
 
 
 def changed_days(before: dict[int, int], now: dict[int, int]) -> set[int]:
-    return {day for day, digest in now.items() if before.get(day, digest) != digest}
+    """Takings that come late are a change too. Those that are left out are none."""
+    return {abs(day) for day, digest in now.items() if abs(day) in before and before.get(day) != digest}
+
+
+def first_digested(digests: dict[int, int], default: int) -> int:
+    return min(map(abs, digests), default=default)
 
 
 @dataclass(frozen=True)
@@ -58,6 +74,7 @@ class Day:
     rate: Array
     is_complete: bool
     is_lost: bool  # the ledger should have rows for the day, and has none
+    by_tills: Array  # the stores whose amount is their declared takings
     is_rest: bool = False  # most stores are shut, for a known reason
 
     @classmethod
@@ -78,4 +95,5 @@ class Day:
             panel.rate_on(row),
             is_complete,
             bool(is_complete and is_empty and row >= first_row_seen),
+            np.zeros(len(amount), dtype=bool),
         )

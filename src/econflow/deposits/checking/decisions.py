@@ -121,7 +121,9 @@ def accepts(decision: Decision, case: Case) -> bool:
     lasts = case.is_lasting or case.flag in (UNEXPECTED, SHARED)
     starts_then = case.first_day <= decision.first + (LASTING_START if lasts else SINGLE_START)
     is_absence = case.flag == MISSING and case.last_day > decision.first + SINGLE_START
-    is_about_it = case.store == decision.store and _shares(decision.side, side_of(case))
+    is_about_it = (
+        case.store == decision.store and not case.is_against_tills and _shares(decision.side, side_of(case))
+    )
     return (
         is_about_it
         and mark(case) not in decision.spares

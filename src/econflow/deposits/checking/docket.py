@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import pandas as pd
 
-from econflow.deposits.checking.cases import NEVER, TOO_HIGH, UNEXPECTED, Case, Entry
+from econflow.deposits.checking.cases import NEVER, SHARED, TOO_HIGH, UNEXPECTED, Case, Entry
 
 
 class Docket:
@@ -14,11 +14,13 @@ class Docket:
         self.cases: list[Case] = []
         self._of_store: dict[int, list[Case]] = defaultdict(list)
         self._running: dict[int, list[Case]] = defaultdict(list)
+        self._of_groups: list[Case] = []
         for case in sorted(cases, key=lambda case: case.opened):
             self.add(case)
 
     def add(self, case: Case) -> None:
         self.cases.append(case)
+        self._of_groups += [case] * (case.flag == SHARED)
         if (store := self.positions.get(case.store)) is not None and case.ended == NEVER:
             self._of_store[store].append(case)
             if case.is_running:
@@ -52,6 +54,10 @@ class Docket:
         """Those that have not ended, from the newest."""
         cases = reversed(self._of_store[store])
         return [case for case in cases if case.ended == NEVER and case.entries[-1].booked >= day]
+
+    def of_groups_since(self, day: int) -> list[Case]:
+        """Those that have not ended, from the oldest."""
+        return [case for case in self._of_groups if case.opened >= day and case.ended == NEVER]
 
     def excesses_since(self, day: int, currency: str) -> list[Case]:
         """Of single deposits."""

@@ -7,7 +7,7 @@ from econflow.deposits.checking import reasons
 from econflow.deposits.checking.cases import NEVER, SHARED, WRONG_STORE, Case
 from econflow.deposits.checking.journal import MILLS, Deposit, Doubt
 from econflow.deposits.checking.listing import Listing
-from econflow.deposits.checking.rows import NOT_JUDGED, PENDING
+from econflow.deposits.checking.statuses import NOT_JUDGED, PENDING
 from econflow.deposits.settings import Limits
 
 CENT = 10  # mills

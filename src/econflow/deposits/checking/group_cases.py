@@ -28,7 +28,11 @@ class GroupCases(PerStore):
         self.cases: list[Case] = []
 
     def adopt(self, cases: list[Case]) -> None:
-        self.cases = [case for case in cases if case.flag == SHARED and case.ended == NEVER]
+        self.cases = [
+            case
+            for case in cases
+            if case.flag == SHARED and case.ended == NEVER and not case.is_against_tills
+        ]
 
     def running_totals(self) -> list[Finding]:
         return [

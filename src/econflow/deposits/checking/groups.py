@@ -46,11 +46,11 @@ class Groups:
 
     def absences(self, day: Day, routine: Routine, amount: Array) -> list[Finding]:
         """Groups in which far more of the due stores have no deposit than chance explains."""
-        if day.is_lost and routine.due.any():
-            return [Finding(CHAIN, LOST, routine.due)]
-        due = routine.due & ~routine.young & ~np.isnan(amount)
+        if day.is_lost and (lost := routine.due & ~day.by_tills).any():
+            return [Finding(CHAIN, LOST, lost)]
+        due = routine.due & ~routine.young & ~np.isnan(amount) & ~day.by_tills
         absent = due & (amount == 0)
-        if absent.sum() < FEWEST_STORES or due.sum() < LEAST_PRESENT * routine.daily.sum():
+        if absent.sum() < FEWEST_STORES or due.sum() < LEAST_PRESENT * (routine.daily & ~day.by_tills).sum():
             return []
         count, expected, least = map(self.membership.sums, (absent, due * (1 - routine.chance), due))
         least *= np.where(np.arange(len(least)) == 0, ABSENT_IN_CHAIN, ABSENT_IN_GROUP)

@@ -6,10 +6,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from econflow.deposits.checking.cases import NEVER, SHARED, UNREADABLE, Case, Entry, cases_as_of
+from econflow.deposits.checking.cases import (
+    DECLARED,
+    NEVER,
+    SHARED,
+    TOTAL,
+    UNREADABLE,
+    Case,
+    Entry,
+    cases_as_of,
+)
 from econflow.deposits.checking.casework import WIDEST_MATCH
 from econflow.deposits.checking.day import day_number
 from econflow.deposits.checking.watch import Watch
+from econflow.deposits.models.week import WEEK
 from econflow.deposits.panel import Panel
 
 
@@ -42,6 +52,27 @@ def take_over(watch: Watch, own: list[Case], booked: list[Case], through: int, d
         is_over = case.is_lasting and not case.is_running and case.store in positions
         if is_over and (case.key, case.stopped) not in keys and case.store in held:
             known.lasting.leave_out(positions[case.store], day, case.first_day, case.last_day)
+
+
+def not_matched_anew(booked: list[Case], panel: Panel, changed: set[int]) -> list[Case]:
+    """Matching is arithmetic, so once a day up to a case's first is corrected, the new result replaces it.
+
+    That needs the store's figures: to leave them out ends no case.
+    """
+    if not changed or (declared := panel.declared) is None:
+        return booked
+    first, stores = day_number(panel.days[0]), panel.stores.index
+
+    def is_matched_anew(case: Case) -> bool:
+        columns, row = stores.get_indexer(case.members or [case.store]), case.first_day - first
+        has_figures = (
+            row >= 0
+            and (columns >= 0).all()
+            and not np.isnan(declared[max(0, row - WEEK) : row + 1, columns]).all()
+        )
+        return has_figures and min(changed) <= case.opened
+
+    return [case for case in booked if not (case.is_against_tills and is_matched_anew(case))]
 
 
 def left_out(booked: list[Case], found: list[Case], through: int, changed: set[int]) -> list[Case]:
@@ -89,7 +120,9 @@ def brought_by(changed: set[int], found: list[Case], booked: list[Case], day: in
 def correct(cases: list[Case], panel: Panel, changed: set[int], day: int) -> None:
     """Money that a corrected export has brought, or taken away, is set against the cases of its day."""
     first, stores = day_number(panel.days[0]), panel.stores.index
+    as_declared = panel.as_declared() if changed else panel
     for case in cases if changed else ():
+        is_of_figures = case.kind in (DECLARED, TOTAL)
         recorded = {
             entry.day: entry.deposited
             for entry in case.entries
@@ -105,7 +138,7 @@ def correct(cases: list[Case], panel: Panel, changed: set[int], day: int) -> Non
         before = case.money
         for of_day, then in recorded.items():
             rate = panel.rate_on(of_day - first)[columns] if case.flag == SHARED else 1
-            amounts = panel.amount[of_day - first, columns] / rate
+            amounts = (as_declared if is_of_figures else panel).amount[of_day - first, columns] / rate
             if not np.isnan(amounts).all() and not np.isclose(now := float(np.nansum(amounts)), then):
                 case.entries.append(Entry(day, of_day, then - now, now))
         if case.money != before and abs(case.money) < WIDEST_MATCH * abs(before):

@@ -42,12 +42,16 @@ class Knowledge:
 
     def forget(self, store: int) -> None:
         """For a store that has stopped for good. Should it return, it is a new one."""
-        self.banking.forget(store)
+        self.banking.reset(store)
         self.forget_safe(store)
 
-    def forget_safe(self, store: int) -> None:
+    def start_anew(self, stores: list[int]) -> None:
+        for part in (self.banking, *self.accounts, self.regression, self.detector, self.lasting):
+            part.reset(stores)
+
+    def forget_safe(self, store: int | list[int]) -> None:
         """Its takings so far are accounted for elsewhere."""
-        stores = np.arange(len(self.banking.gap)) == store
+        (stores := np.zeros(len(self.banking.gap), dtype=bool))[store] = True
         self.account.lose_sight(stores)
         self.regression.lose_sight(stores)
         self.banking.patience[store], self.banking.overdue_since[store] = 1, 0

@@ -7,7 +7,7 @@ from econflow.deposits.checking.holds import CLEARED, Hold, Holds
 from econflow.deposits.checking.journal import MILLS, Deposit, Doubt, Payment
 from econflow.deposits.checking.opening import SINGLE_DAYS
 from econflow.deposits.checking.result import Check
-from econflow.deposits.checking.rows import FLAGGED, NOT_JUDGED, OK
+from econflow.deposits.checking.statuses import FLAGGED, NOT_JUDGED, OK
 from econflow.deposits.checking.unpaid import Unpaid
 
 _REASONS = {OK: "In order", FLAGGED: "Flagged, with no excess to hold", NOT_JUDGED: "Not judged by itself"}
@@ -35,12 +35,15 @@ class Payout:
             self.unpaid.keep_earlier_part(ledger_start)
         self.changes, self.held = self.unpaid.changes(), journal.held(numbers)
         rows = check.judged[check.judged["actual"].fillna(0) != 0]
-        cells = zip(
-            [numbers.get(name, name) for name in rows["store"].tolist()],
-            day_numbers(rows["date"]),
-            strict=True,
+        cells = list(
+            zip(
+                [numbers.get(name, name) for name in rows["store"].tolist()],
+                day_numbers(rows["date"]),
+                strict=True,
+            )
         )
         self.statuses = dict(zip(cells, rows["status"].tolist(), strict=True))
+        self.matched = {cell for cell, covers in zip(cells, rows["covers"].tolist(), strict=True) if covers}
         self.earlier = [
             each._replace(
                 store=numbers.get(each.store, each.store), currency=each.currency or journal.currency
@@ -87,6 +90,10 @@ class Payout:
         check, now = self.check, self.unpaid.now
         doubts = Doubts(check.listing, check.book.limits, unreleased)
         found = [each for case in check.booked for each in doubts.of_case(case, now)]
+        # A group's high figures put no deposit in doubt that the tills account for.
+        found = [
+            each for each in found if not (each.case and each.case[1] == SHARED and each[:2] in self.matched)
+        ]
         in_groups = self._judged_in_groups()
         seen = {each[:2] for each in now if each[:2] in self.statuses or each in self.changes}
         seen &= {each[:2] for each in unreleased}

@@ -31,13 +31,17 @@ class PerStore:
 
         `starts` override the declared. An array that the `state` is too old to have starts anew.
         """
-        known = positions >= 0
+        known, self._starts = positions >= 0, starts
         for name, (value, shape) in self.declared.items():
             first = np.asarray(starts.get(name, value))
             values = np.full((len(positions), *(first.shape or shape)), first)
             if state and name in state:
                 values[known] = state[name][positions[known]]
             setattr(self, name, values)
+
+    def reset(self, stores: int | list[int]) -> None:
+        for name, (value, _) in self.declared.items():
+            getattr(self, name)[stores] = self._starts.get(name, value)
 
     def state(self) -> State:
         return {name: getattr(self, name).copy() for name in self.declared}

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from econflow.deposits.checking.account import TINY
+from econflow.deposits.checking.cases import NEVER, SHORT_OF_TAKINGS
 from econflow.deposits.checking.lasting import (
     FEWEST_IN_REFERENCE,
     KEPT_DAYS,
@@ -43,8 +44,17 @@ def ranking(watch: Watch, standings: list[Standing], day: int) -> pd.DataFrame:
         expected = level * window + missing * np.minimum(days / missing_days, 1)
         shortfall = expected - deposited[:, :days].sum(axis=1)
         for standing in standings:
-            if standing.explained and (store := watch.docket.positions.get(standing.case.store)) is not None:
+            if (
+                standing.explained
+                and not standing.case.is_against_tills
+                and (store := watch.docket.positions.get(standing.case.store)) is not None
+            ):
                 shortfall[store] -= sum(money for of_day, money in standing.explained if of_day > day - days)
+        for case in (
+            each.case for each in standings if each.case.flag == SHORT_OF_TAKINGS and each.case.ended == NEVER
+        ):
+            if (store := watch.docket.positions.get(case.store)) is not None:
+                shortfall[store] += sum(entry.money for entry in case.entries if entry.day > day - days)
         reference = np.where(is_held, np.maximum(reference, REFERENCE_DAYS / 2), reference)
         variance = chance_variance(window, reference, regression.noise**2, regression.timing_variance)
         margin = (

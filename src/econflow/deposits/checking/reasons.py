@@ -6,10 +6,13 @@ import numpy as np
 
 from econflow.deposits.checking.cases import (
     ABSENT,
+    DECLARED,
     LOST,
     MISSING,
+    OVERDUE,
     REPEATED,
     SHARED,
+    SHORT_OF_TAKINGS,
     TOTAL,
     UNEXPECTED,
     UNREADABLE,
@@ -79,15 +82,34 @@ def _peers(today: Situation, store: int) -> str:
     return f"similar stores were {abs(change):.0%} {side} that day, which is allowed for"
 
 
+def about(case: Case, reason: str) -> str:
+    is_of_figure = case.kind == DECLARED and case.flag != MISSING
+    return f"The tills' own figures: {reason[:1].lower()}{reason[1:]}" if is_of_figure else reason
+
+
 def of_case(case: Case) -> str:
     """As it stands, with all its entries."""
+    return _against_tills(case) if case.flag == SHORT_OF_TAKINGS else about(case, _against_peers(case))
+
+
+def _against_tills(case: Case) -> str:
+    total, since = f"{case.money:,.2f} {case.currency}".strip(), _date(case.first_day)
+    if case.kind == OVERDUE:
+        return f"{total} of the takings since {since} is overdue"
+    if case.entries[-1].booked == case.opened and case.reason:
+        return case.reason
+    days = f", on {case.day_count} days" * (case.day_count > 1)
+    return f"{total} short of the tills' takings since {since}{days}"
+
+
+def _against_peers(case: Case) -> str:
     days = case.day_count
     total, since = money(abs(case.money), case.currency), _date(case.first_day)
     if case.flag == UNREADABLE:
         return f"Its rows since {since} cannot be read or converted, so about {total} is not checked"
-    if case.flag == MISSING and not (case.reason and days == 1):
+    if case.flag == MISSING and not (case.reason and (days == 1 or case.kind == DECLARED)):
         return f"No deposit, though about {total} was due" + (f" since {since}" if days > 1 else "")
-    if days == 1 and case.reason and not case.is_lasting:
+    if (days == 1 or case.flag == MISSING) and case.reason and not case.is_lasting:
         return case.reason
     if case.flag == REPEATED:
         return f"{days} deposits since {since} repeat an amount, {total} in all; they may be booked twice"

@@ -118,13 +118,17 @@ class Regression(PerStore):
         diagonal = np.einsum("sww->sw", self.covariance)
         diagonal += self.drift * ~new[:, None]
         diagonal[:, LEVEL] += (LEVEL_DRIFT * self.noise) ** 2 * ~new
-        count = np.minimum(self.deposits, TIMING_HALF_LIFE * 2) + 1
-        least = np.maximum(TIMING_CORRELATION, TIMING_ERRORS / np.sqrt(count))
-        surely_kept = self.weights[:, KEPT] - TIMING_ERRORS * np.sqrt(diagonal[:, KEPT].clip(0))
-        self.keeps = (-self.residual_product > least * self.residual_square) | (surely_kept > NOTABLY_KEPT)
+        self.keeps = self.keepers()
         # A deposit's variance is that of trade, and twice that of the share kept.
         trade = np.maximum(self.noise**2, LEAST_TRADE_SHARE * self.residual_square)
         self.timing_variance = self.keeps * np.maximum(self.residual_square - trade, 0) / 2
+
+    def keepers(self) -> Array:
+        """The stores that keep a share of each day's takings over."""
+        count = np.minimum(self.deposits, TIMING_HALF_LIFE * 2) + 1
+        least = np.maximum(TIMING_CORRELATION, TIMING_ERRORS / np.sqrt(count))
+        surely_kept = self.weights[:, KEPT] - TIMING_ERRORS * np.sqrt(self.covariance[:, KEPT, KEPT].clip(0))
+        return (-self.residual_product > least * self.residual_square) | (surely_kept > NOTABLY_KEPT)
 
     def estimate(self, day: Day, visible: Array) -> Estimate:
         """No store's own amount has a part in its estimate."""

@@ -14,12 +14,13 @@ from econflow.deposits.checking.day import date_of, day_number
 from econflow.deposits.checking.decisions import Decisions
 from econflow.deposits.checking.journal import Batch, payment_table
 from econflow.deposits.checking.listing import Listing
-from econflow.deposits.checking.rows import FLAGGED, NOT_JUDGED, OK, PENDING
+from econflow.deposits.checking.rows import OF_THE_TILLS
 from econflow.deposits.checking.sheets import SERIES, Sheet
+from econflow.deposits.checking.statuses import FLAGGED, STATUSES
 from econflow.deposits.panel import Array, Panel
 from econflow.deposits.printing import Printable
 
-STATUSES = (FLAGGED, OK, PENDING, NOT_JUDGED)
+RECENT_ENTRIES = pd.Timedelta(days=6)  # so that a page also has those of a long weekend
 
 
 @dataclass(frozen=True, repr=False)
@@ -44,15 +45,54 @@ class Check(Printable):
     def rows(self) -> pd.DataFrame:
         """By day, and within a day by the money at stake."""
         is_checked = self.judged["date"] >= date_of(self.first)
-        return self.judged[is_checked].drop(columns="takings").reset_index(drop=True)
+        return self.judged[is_checked].drop(columns=["takings", *OF_THE_TILLS]).reset_index(drop=True)
 
     @cached_property
     def payments(self) -> pd.DataFrame:
         """What to release and what to hold, as far as no earlier check of the book has handed it over."""
         return payment_table([*self.batches])
 
+    @cached_property
+    def matching(self) -> pd.DataFrame:
+        """For the stores with tills: each day's figure and deposit, and the days that the deposit covers."""
+        rows = self.judged[self.judged["in_transit"].notna() & (self.judged["date"] >= date_of(self.first))]
+        difference = (rows["actual"] - rows["amount_if_deposit"]).where(rows["actual"] != 0)
+        rows = rows.assign(
+            deposited=rows["actual"], covered=rows["actual"] - difference, difference=difference
+        )
+        columns = [
+            "store",
+            "date",
+            "declared",
+            "deposited",
+            "covers",
+            "covered",
+            "difference",
+            "in_transit",
+            "transit_age",
+        ]
+        return rows[[*columns, "status", "reason", "customer"]].reset_index(drop=True)
+
+    @property
+    def in_transit(self) -> pd.DataFrame:
+        """The declared cash that is not banked on the last day, and is in no case. The oldest comes first."""
+        rows = self.matching[
+            (self.matching["date"] == self.panel.days[-1]) & (self.matching["in_transit"] > 0)
+        ]
+        age = rows["transit_age"].astype(int)
+        table = rows.assign(since=rows["date"] - pd.to_timedelta(age, "D"), age=age)[
+            ["store", "in_transit", "since", "age", "customer"]
+        ]
+        return table.sort_values(["age", "in_transit"], ascending=False, ignore_index=True)
+
+    @property
+    def unassigned(self) -> pd.DataFrame:
+        """The bank's entries that belong to no store, the latest first."""
+        entries = self.panel.unassigned
+        return entries[entries["date"] <= self.panel.days[-1]][::-1].reset_index(drop=True)
+
     def sheets(self) -> list[Sheet]:
-        listing, panel = self.listing, self.panel
+        listing, panel, loose = self.listing, self.panel, self.unassigned
         return [
             Sheet(
                 day := day_number(date),
@@ -63,6 +103,11 @@ class Check(Printable):
                 listing.rates,
                 day_number(self.checker.calibrated_through),
                 day_number(self.watching_since),
+                tuple(
+                    loose[loose["date"].between(date - RECENT_ENTRIES, date)]
+                    .astype({"date": str})
+                    .to_dict("records")
+                ),
             )
             for date, rows in self.judged.groupby("date")
         ]

@@ -12,13 +12,14 @@ from econflow.deposits.checking.day import date_of
 from econflow.deposits.checking.decisions import EXPLAINED, NEW_LEVEL, Decisions
 from econflow.deposits.checking.listing import Listing
 from econflow.deposits.checking.standing import Closures, Standing, decision_on
+from econflow.deposits.checking.statuses import FLAGGED, NOT_JUDGED, OK, PENDING
 from econflow.deposits.checking.watch import Verdict
 from econflow.deposits.panel import Array, Panel
 
-OK, FLAGGED, PENDING, NOT_JUDGED = "ok", "flagged", "pending", "not judged"
 LEAST_REPORTED = 0.2  # of the due stores, before a deposit of a day that is still open can be called ok
 LEAST_SCORE = 1e-12
-_TEXTS = ("store", "status", "flag", "reason", "currency", "source", "decision", "note", "customer")
+_TEXTS = ("store", "status", "flag", "reason", "currency", "source", "decision", "note", "customer", "covers")
+OF_THE_TILLS = ("declared", "covers", "in_transit", "transit_age")  # columns that checks.csv does not have
 
 
 class Rows:
@@ -35,7 +36,7 @@ class Rows:
 
     def add(self, verdict: Verdict, row: int) -> None:
         """A row for each store, and one for each shared finding."""
-        day, prediction, scores = verdict.signals.situation.day, verdict.prediction, verdict.signals.scores
+        day, prediction, scores = verdict.day, verdict.prediction, verdict.signals.scores
         status, reason = _unflagged(verdict)
         score = np.min(
             [scores.short, scores.excess, scores.repeat, scores.unexpected, verdict.signals.shortfalls.score],
@@ -64,18 +65,33 @@ class Rows:
             "decision": np.full(count, "", dtype=object),
             "note": np.full(count, "", dtype=object),
             "customer": self.stores["customer"],
-            "takings": verdict.signals.situation.owed_takings / rate,
+            "takings": verdict.owed / rate,
+            **_of_the_tills(verdict),
         }
+        outcomes = verdict.reconciled.outcomes if verdict.reconciled else {}
+        for store, outcome in outcomes.items():
+            status[store], reason[store], columns["covers"][store] = (
+                outcome.status,
+                outcome.reason,
+                outcome.covers,
+            )
+        against_tills = {store: each.mark for store, each in outcomes.items() if each.mark}
         for store in self.decided:
             if decision := self.decisions.on(self.names[store], day.number):
                 columns["decision"][store], columns["note"][store] = decision.decision, decision.note
-        for store, mark in verdict.marks.items():
+        for store, mark in (*verdict.marks.items(), *against_tills.items()):
             if not mark.flag:
                 columns["reason"][store] = columns["reason"][store] or mark.reason
             for name, value in self._marked(mark, day.number, rate[store]).items() if mark.flag else ():
                 columns[name][store] = value
         self.days.append(columns)
-        self.findings += [self._finding(mark, day.number, row) for mark in verdict.group_marks]
+        self.findings += [
+            self._finding(mark, day.number, row)
+            for mark in (
+                *verdict.group_marks,
+                *(verdict.reconciled.group_marks if verdict.reconciled else ()),
+            )
+        ]
 
     def _marked(self, mark: Mark, day: int, rate: float) -> dict[str, Any]:
         """An explained flag is settled. One that nobody has decided on is open."""
@@ -109,6 +125,7 @@ class Rows:
             "currency": self.panel.currency,
             "source": ", ".join(filter(None, self.sources[np.unique(self.panel.source[row])])),
             "customer": mark.case.customer,
+            "covers": "",
             **self._marked(mark, day, 1.0),
         }
 
@@ -122,6 +139,18 @@ class Rows:
         )
         order = np.lexsort((-rows["at_stake"].fillna(0), rows["status"] != FLAGGED, rows["date"]))
         return rows.iloc[order].reset_index(drop=True)
+
+
+def _of_the_tills(verdict: Verdict) -> dict[str, Array]:
+    day, tills, blank = verdict.day, verdict.reconciled, np.full(len(verdict.owed), np.nan)
+    return {
+        "declared": tills.declared / day.rate if tills else blank,
+        "covers": np.full(len(blank), "", dtype=object),
+        "in_transit": tills.in_transit / day.rate if tills else blank,
+        "transit_age": np.where(tills.in_transit > 0, day.number - tills.transit_since, np.nan)
+        if tills
+        else blank,
+    }
 
 
 def _unflagged(verdict: Verdict) -> tuple[Array, Array]:

@@ -10,7 +10,7 @@ from econflow.deposits.checking import handover
 from econflow.deposits.checking.book import Book, Snapshot
 from econflow.deposits.checking.cases import Case, cases_as_of
 from econflow.deposits.checking.checker import FEWEST_DAYS, Accounts, Checker
-from econflow.deposits.checking.day import Day, changed_days, date_of, day_number, digests_of
+from econflow.deposits.checking.day import Day, changed_days, date_of, day_number, digests_of, first_digested
 from econflow.deposits.checking.decisions import Decisions
 from econflow.deposits.checking.factors import Factors
 from econflow.deposits.checking.listing import Listing
@@ -113,6 +113,7 @@ class Run:
         # The watch has taken up the book's cases as they stood at its start.
         judged_twice = min(book.through or self.last, self.last)
         booked = book.cases if judged_twice > start else []
+        booked = handover.not_matched_anew(booked, panel, {day for day in self.changed if day > start})
         left = handover.left_out(booked, watch.cases, judged_twice, self.changed)
         handover.correct(left, panel, self.changed, complete)
         handover.end_readable(cases := handover.joined(watch.cases, left), panel, complete)
@@ -129,7 +130,7 @@ class Run:
             ranking(watch, standings, self.last),
             panel,
             checker,
-            date_of(max(book.watching_since, min(self.digests, default=self.first))),
+            date_of(max(book.watching_since, first_digested(self.digests, self.first))),
             watch.recent.through(self.last),
             book,
             rows.table(),
@@ -153,7 +154,7 @@ class Run:
             or (complete < self.last and case != case.as_of(complete))
         ]
         book.through, book.snapshots = complete, snapshots
-        book.digests |= {day: digest for day, digest in self.digests.items() if day <= complete}
+        book.digests |= {day: digest for day, digest in self.digests.items() if abs(day) <= complete}
         book.stores = sorted({*book.stores, *self.panel.stores.index})
 
     def _with_accounts(self, panel: Panel) -> Checker:
@@ -162,7 +163,7 @@ class Run:
                 "This model was saved by econflow 0.1.0, which kept no accounts. "
                 "Give the ledger's history with it, or train it again."
             )
-        return self.checker.with_accounts_of(with_features(panel), self.decisions)
+        return self.checker.with_accounts_of(with_features(panel), self.decisions, self.book.limits)
 
     def _completed(self, panel: Panel) -> Panel:
         """With the stores and the last weeks that the newest accounts remember, if the ledger lacks them."""
@@ -195,8 +196,10 @@ class Run:
         corrected = [
             day for day in changed_days(accounts.digests, self.digests) if day > fitted - REJUDGED_DAYS
         ]
-        if corrected and self.ledger_start <= max(min(accounts.digests), min(corrected) - REJUDGED_DAYS):
-            accounts = _accounts(self.checker.with_accounts_of(panel, self.decisions))
+        if corrected and self.ledger_start <= max(
+            first_digested(accounts.digests, fitted), min(corrected) - REJUDGED_DAYS
+        ):
+            accounts = _accounts(self.checker.with_accounts_of(panel, self.decisions, book.limits))
         watch, own = self._from(accounts.factors, accounts.state, fitted), cases_as_of(accounts.cases, fitted)
         handover.renumber(own, self.new_numbers)
         if book.through is None:
@@ -208,9 +211,9 @@ class Run:
 
     def _from(self, factors: Factors, state: State, day: int) -> Watch:
         checker = self.checker
-        watch = Watch(self.panel, factors, state)
+        watch = Watch(self.panel, factors, self.book.limits, state)
         row = self.panel.position(date_of(day)) + 1
         watch.known.nowcaster.use(
-            checker.model, checker.model_stores, self.panel, row, state["nowcaster"]["model"]
+            checker.model, checker.model_stores, self.panel.as_declared(), row, state["nowcaster"]["model"]
         )
         return watch

@@ -20,6 +20,7 @@ class Sheet:
     rates: dict[str, float]
     model_through: int
     watching_since: int
+    unassigned: tuple[dict[str, Any], ...] = ()  # the bank's entries of the last days that belong to no store
 
     @property
     def about(self) -> dict[str, Any]:

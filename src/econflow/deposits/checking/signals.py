@@ -48,8 +48,12 @@ def detect(known: Knowledge, today: Situation, threshold: Thresholds) -> Signals
     scores = known.detector.scores(today.day, today.routine, today.statement, today.amount, today.held)
     gross = np.where(regression.deposits > 0, scores.gross, regression.dwarfs_all(today.amount))
     flag = _flags(known, replace(scores, gross=gross), judged, threshold)
+    # Of a declared figure, only too little matters: too much is cash that was banked, or a case of its own.
+    is_waived = today.day.by_tills & (flag != "") & (flag != TOO_LOW)
+    today.upheld |= is_waived & gross
+    flag = np.where(is_waived, "", flag)
     shortfalls, normal, is_short = _follow_level(known, today, flag)
-    missing = today.absent & judged & (known.banking.patience < PATIENCE)
+    missing = today.absent & judged & ~today.day.by_tills & (known.banking.patience < PATIENCE)
     return Signals(
         today,
         scores,

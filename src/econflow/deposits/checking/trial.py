@@ -17,7 +17,7 @@ from econflow.deposits.features import with_features
 from econflow.deposits.ingesting.renumbering import with_numbers_joined
 from econflow.deposits.models.base import Model
 from econflow.deposits.panel import Panel
-from econflow.deposits.settings import CheckSettings
+from econflow.deposits.settings import CheckSettings, Limits
 
 
 class Fault(NamedTuple):
@@ -48,13 +48,15 @@ class Round:
     untouched: pd.Index
 
     @classmethod
-    def run(cls, checker: Checker, panel: Panel, random: np.random.Generator) -> Self:
+    def run(
+        cls, checker: Checker, panel: Panel, random: np.random.Generator, limits: Limits | None = None
+    ) -> Self:
         """On the days after the checker's last."""
         first = panel.position(checker.calibrated_through) + 1
         planted, faults = _plant(panel, first, random)
-        check = Run(checker, planted, day_number(panel.days[first]), Book(), {}).check(
-            CheckSettings().coverage, False
-        )
+        check = Run(
+            checker, planted, day_number(panel.days[first]), Book(limits=limits or Limits()), {}
+        ).check(CheckSettings().coverage, False)
         raised = alarms(check.rows)
         pairs = faults.merge(raised[["store", "date"]], on="store", suffixes=("", "_of_alarm"))
         delay = (pairs["date_of_alarm"] - pairs["date"]).dt.days
@@ -86,7 +88,7 @@ def trial(model: Model, panel: Panel, settings: CheckSettings, seed: int = 0) ->
     each_kind = max(1, int(TOUCHED_SHARE * len(panel.stores))) / len(FAULTS)
     random = np.random.default_rng(seed)
     count = min(MOST_ROUNDS, int(np.ceil(WANTED_FAULTS / each_kind)))
-    return trial_metrics([Round.run(checker, panel, random) for _ in range(count)])
+    return trial_metrics([Round.run(checker, panel, random, settings) for _ in range(count)])
 
 
 def trial_metrics(rounds: list[Round]) -> dict[str, Any]:

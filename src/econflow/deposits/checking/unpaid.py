@@ -51,7 +51,7 @@ class Unpaid:
         panel = self.panel
         labels = [f"{name} {currency}" for name, currency in zip(self.names, self.currencies, strict=True)]
         amount = np.where(np.isnan(panel.amount) & (panel.source >= 0), _UNREADABLE, panel.amount)
-        return digests_of(replace(panel, amount=amount, stores=panel.stores.set_axis(labels)))
+        return digests_of(replace(panel, amount=amount, takings=None, stores=panel.stores.set_axis(labels)))
 
     def _deposits_on(self, days: set[int]) -> Counter[Deposit]:
         """In the currencies in which they were made."""

@@ -18,13 +18,14 @@ from econflow.deposits.checking.learning import learn
 from econflow.deposits.checking.recent import Recent
 from econflow.deposits.checking.signals import Signals, detect
 from econflow.deposits.checking.situation import Situation
+from econflow.deposits.checking.tills.tills import Reconciled, Tills
 from econflow.deposits.model_file import State
 from econflow.deposits.models.distribution import Prediction
 from econflow.deposits.models.stepping import positions_in, store_keys
 from econflow.deposits.models.week import WEEK
 from econflow.deposits.panel import Array, Panel
 from econflow.deposits.rest_days import rest_days
-from econflow.deposits.settings import COVERAGE
+from econflow.deposits.settings import COVERAGE, Limits
 
 MEASURED_DAYS = 4  # deposits, from which a new level is known well enough to judge by
 
@@ -39,14 +40,18 @@ class Verdict:
     group_marks: list[Mark]
     overdue: Array
     takings: Array  # as a model may learn them
+    day: Day  # with the deposits, where the situation's has the tills' figures
+    owed: Array  # what the day adds to the running balance
+    reconciled: Reconciled | None
 
 
 class Watch:
-    def __init__(self, panel: Panel, factors: Factors, state: State | None = None) -> None:
+    def __init__(self, panel: Panel, factors: Factors, limits: Limits, state: State | None = None) -> None:
         self.panel, self.rest_days = panel, set(map(day_number, panel.days[rest_days(panel)]))
         positions = positions_in(state["stores"], panel) if state else np.full(len(panel.stores), -1)
         self.known = Knowledge(panel, factors, positions, state)
         self.group_cases = GroupCases(panel, positions, state and state["group_cases"])
+        self.tills = Tills(panel, self.known, limits, positions, state.get("tills") if state else None)
         self.recent = Recent(positions, state and state["recent"])
         self.new_levels: set[tuple[str, int]] = (
             {(name, day) for name, day in state["new_levels"]} if state else set()
@@ -60,6 +65,7 @@ class Watch:
             "stores": store_keys(self.panel),
             "group_cases": self.group_cases.state(),
             "recent": self.recent.state(),
+            "tills": self.tills.state(),
             "new_levels": sorted(self.new_levels),
         }
 
@@ -80,16 +86,24 @@ class Watch:
         missing = np.zeros(len(day.amount), dtype=bool)
         missing[[store for store in docket.running_stores() if docket.running(store, MISSING)]] = True
         upheld = decisions.upheld(docket.positions, day.number)
-        today = Situation(known, day, self.group_cases.running_totals(), missing, upheld)
+        today = Situation(
+            known, self.tills.as_declared(day), self.group_cases.running_totals(), missing, upheld
+        )
         signals = detect(known, today, threshold)
         marks, group_marks = Casework(docket, known, signals).book(), self.group_cases.book(today, docket)
         prediction = self.intervals.prediction(today, self.coverage)
-        interval = prediction.lower, prediction.upper
-        self.recent.record(day.number, day.amount, prediction.expected, *interval, today.owed_takings)
-        overdue = (known.banking.overdue_since > 0) & ~today.paid
-        return Verdict(
-            signals, prediction, marks, group_marks, overdue, learn(known, signals, marks, self.watching)
+        owed, reconciled = today.owed_takings, self.tills.reconcile(day, today, docket)
+        if reconciled:
+            prediction = reconciled.replacing(prediction, day.amount)
+            owed = np.where(
+                np.isnan(reconciled.declared), np.where(today.day.by_tills, 0, owed), reconciled.declared
+            )
+        self.recent.record(
+            day.number, day.amount, prediction.expected, prediction.lower, prediction.upper, owed
         )
+        overdue = (known.banking.overdue_since > 0) & ~today.paid
+        takings = learn(known, signals, marks, self.watching)
+        return Verdict(signals, prediction, marks, group_marks, overdue, takings, day, owed, reconciled)
 
     def accept(self, case: Case, day: int) -> None:
         """What a running case has been measuring becomes normal."""

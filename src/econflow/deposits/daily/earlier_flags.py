@@ -15,7 +15,7 @@ from econflow.deposits.checking.cases import (
     Entry,
 )
 from econflow.deposits.checking.day import day_number
-from econflow.deposits.checking.rows import FLAGGED
+from econflow.deposits.checking.statuses import FLAGGED
 from econflow.deposits.reading.names import clean_id
 
 

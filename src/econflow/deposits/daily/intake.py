@@ -23,7 +23,8 @@ from econflow.deposits.panel import Panel
 from econflow.deposits.reading.names import currency_code
 from econflow.deposits.reading.rules import Rules
 from econflow.deposits.reading.side_tables import read_rates
-from econflow.deposits.reading.sources import files_in, refuse_large, side_table
+from econflow.deposits.reading.sources import TAKINGS, files_in, refuse_large, side_table
+from econflow.deposits.reading.statements.ledger import THE_BANKS
 from econflow.deposits.settings import DatasetSettings
 from econflow.errors import InputError
 
@@ -31,23 +32,34 @@ DOUBTS_LISTED = 3
 
 
 def take_exports(
-    backup: Backup, path: Path, complete_through: datetime.date, last: Inputs | None = None
+    backup: Backup,
+    path: Path,
+    complete_through: datetime.date,
+    last: Inputs | None = None,
+    takings: Path | None = None,
 ) -> Inputs:
     """Keep the files as they are now, as far as they differ from the `last`.
 
     Later steps read these copies.
     """
-    if not path.exists():
-        raise InputError(f"There is no file or folder {path}. Correct the dataset's path in params.yaml.")
     refuse_unseen_rules(path)
-    folder, files = (path, files_in(path)) if path.is_dir() else (path.parent, [path])
-    for file in files:
-        refuse_large(str(file), file.stat().st_size)
+    of_tills = _files_at(takings) if takings else {}
+    known = {file.resolve() for file in of_tills.values()}
+    names = {name: file for name, file in _files_at(path).items() if not known or file.resolve() not in known}
+    names |= {f"{TAKINGS}/{name}": file for name, file in of_tills.items()}
     before = _exports(backup, last) if last else {}
-    names = {file.relative_to(folder).as_posix(): file for file in files}
     exports = {name: backup.keep(file.read_bytes(), before.get(name)) for name, file in names.items()}
     listing = backup.keep(json.dumps(exports, indent=0).encode(), last.listing if last else None)
     return Inputs(listing=listing, complete_through=complete_through)
+
+
+def _files_at(path: Path) -> dict[str, Path]:
+    if not path.exists():
+        raise InputError(f"There is no file or folder {path}. Correct the dataset's entry in params.yaml.")
+    folder, files = (path, files_in(path)) if path.is_dir() else (path.parent, [path])
+    for file in files:
+        refuse_large(str(file), file.stat().st_size)
+    return {file.relative_to(folder).as_posix(): file for file in files}
 
 
 def _exports(backup: Backup, inputs: Inputs) -> dict[str, str]:
@@ -97,6 +109,7 @@ class Intake:
             for lines in ((*ingested.summary.column_choices(), *ingested.summary.remarks()), left_out)
         )
         quarantine = ingested.quarantine.assign(file=[*map(plain, ingested.quarantine["file"])])
+        panel = replace(panel, unassigned=panel.unassigned.assign(file=panel.unassigned["file"].map(plain)))
         return cls(backup, inputs, dataset, panel, own_rates, decided, remarks, quarantine, left_out)
 
     @property
@@ -128,6 +141,11 @@ class Intake:
             files = {
                 panel.sources[each] for each in panel.source[row][np.isnan(panel.amount[row])] if each >= 0
             }
+        loose = np.sum(
+            (panel.unassigned["date"] == pd.Timestamp(day))
+            & (panel.unassigned["why"] != THE_BANKS)
+            & (panel.unassigned["amount"] > 0)
+        )
         rows = self.quarantine[self.quarantine["file"].isin(files)].drop_duplicates(["file", "problem"])
         return [
             *(
@@ -139,6 +157,7 @@ class Intake:
                 for name in self.without_rates(day)
             ),
             *self.left_out[:DOUBTS_LISTED],
+            *[f"Entries that belong to no store: {loose}. They are in unassigned.csv."] * bool(loose),
         ]
 
     def day_hash(self, day: datetime.date, version: int) -> str:
@@ -160,6 +179,15 @@ class Intake:
         marks = (panel.deposits, panel.closed)
         unknown = names[np.isnan(amount) & (panel.source[row] >= 0)].tolist()
         return digest([deposits, [each[row, counted].tolist() for each in marks], unknown])
+
+    def takings_hash(self, day: datetime.date) -> str:
+        takings = self.unconverted.takings
+        figures = (
+            {}
+            if takings is None
+            else takings.reindex([pd.Timestamp(day)]).iloc[0].dropna().round(2).to_dict()
+        )
+        return digest(figures) if figures else ""
 
     @cached_property
     def _foreign(self) -> dict[pd.Timestamp, list[list]]:

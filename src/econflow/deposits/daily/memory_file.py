@@ -23,7 +23,7 @@ def remembering(path: Path, rules: Rules) -> Iterator[Memory]:
             rules.options.model_dump(exclude={"complete_through"}),
             [(folder, rule.model_dump(exclude_unset=True)) for folder, rule in rules.rules],
             version("econflow"),
-            [file.stat().st_mtime_ns for file in sorted(Path(reading.__file__).parent.glob("*.py"))],
+            [file.stat().st_mtime_ns for file in sorted(Path(reading.__file__).parent.rglob("*.py"))],
         ]
     )
     memory = Memory(rules, {})

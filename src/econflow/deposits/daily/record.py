@@ -43,6 +43,7 @@ class Record(Settings):
     day: datetime.date
     revision: int
     day_hash: str  # of the day's own deposits; if it changes, the day is checked again
+    takings_hash: str = ""  # likewise of the tills' figures, while the day is recent
     data_hash: str
     model_hash: str
     settings_hash: str

@@ -34,6 +34,7 @@ from econflow.files import staged, write_text
 from econflow.own_code import is_own
 
 FLOW = "the daily flow"
+LATE_TAKINGS = 7  # days; older figures count in the next check, and publish no day again
 SHORT_EXPORT = 0.5  # of the forecast
 
 
@@ -71,9 +72,13 @@ class Routine:
             has_rates_now = bool(record.without_rates) and {*intake.without_rates(day)} < {
                 *record.without_rates
             }
+            has_new_takings = (last - day).days < LATE_TAKINGS and intake.takings_hash(day) not in (
+                "",
+                record.takings_hash,
+            )
             # A published day stands if old exports are cleared away.
             return day >= ledger[0].date() and (
-                has_rates_now or record.day_hash != intake.day_hash(day, record.version)
+                has_rates_now or has_new_takings or record.day_hash != intake.day_hash(day, record.version)
             )
 
         return list(filter(is_due, pd.date_range(first, last).date))
@@ -158,6 +163,7 @@ class Routine:
                 day=day,
                 revision=earlier.revision + 1 if earlier else 1,
                 day_hash=intake.day_hash(day, VERSION),
+                takings_hash=intake.takings_hash(day),
                 data_hash=digest(intake.inputs.model_dump()),
                 model_hash=model,
                 settings_hash=digest(self.setup.model_dump()),
@@ -243,7 +249,7 @@ class Routine:
         checker = load_model(
             self.backup.file(model), setup.check.model if is_own(setup.check.model) else None
         )
-        book.limits = Limits(**setup.check.model_dump(include={*Limits.model_fields}))
+        book.limits = Limits().updated(setup.check)
         signed = FLOW, f"with the check of {day}"
         result = check_with_book(checker, panel, CheckedDays(day=day), book, setup.check, signed)
         book.journal.unsent.clear()  # the book is kept only if the folder is published

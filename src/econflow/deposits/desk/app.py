@@ -29,7 +29,7 @@ from econflow.errors import InputError
 from econflow.pages import render_page
 
 LARGEST_REQUEST = 256 * 2**10  # bytes; a thousand cases and the longest note take half of it
-PAGES = {"": "queue", "store": "store", "payments": "payments", "decisions": "decisions"}
+PAGES = {"": "queue", "store": "store", "payments": "payments", "tills": "tills", "decisions": "decisions"}
 Form = ImmutableMultiDict[str, str]
 
 

@@ -4,6 +4,7 @@ import sqlite3
 from collections import defaultdict
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from econflow.deposits.checking.decisions import Decision, Decisions
 from econflow.deposits.checking.journal import Batch
 from econflow.deposits.checking.listing import Listing
 from econflow.deposits.checking.recent import RECENT_DAYS
+from econflow.deposits.checking.rows import OF_THE_TILLS
 from econflow.deposits.checking.sheets import SERIES
 from econflow.deposits.desk.case_index import CaseIndex
 from econflow.deposits.desk.hold_index import HoldIndex
@@ -26,10 +28,12 @@ from econflow.deposits.storage.book_additions import (
 )
 from econflow.deposits.storage.book_database import behind_mark, book_lock, transaction
 from econflow.deposits.storage.book_file import described, read_book
-from econflow.deposits.storage.book_sheets import checked_days, load_series, load_sheet
+from econflow.deposits.storage.book_sheets import checked_days, load_row, load_series, load_sheet
 from econflow.errors import InputError
 
 KEPT_VIEWS, KEPT_SERIES = 8, 4 * RECENT_DAYS  # days in memory
+MATCHED_DAYS = 14
+_MATCHING = [*OF_THE_TILLS, "actual", "amount_if_deposit", "status", "flag"]
 
 
 class OpenBook:
@@ -93,6 +97,17 @@ class OpenBook:
         self.cases = CaseIndex(cases, self.decisions, listing)
         self.holds = HoldIndex(book, cases, self.decisions, listing)
         self.names = {*book.stores, *customers, *self.cases.of_name, *self.holds.of_name}
+
+    def matching(self, store: str, day: int) -> list[dict[str, Any]]:
+        """The store's last days against its tills, the latest first."""
+        with transaction(self.path) as file:
+            days = [each for each in self.days if day - MATCHED_DAYS < each <= day]
+            rows = [
+                row | {"day": each}
+                for each in reversed(days)
+                for row in load_row(file, each, store, _MATCHING)
+            ]
+        return [row for row in rows if row.get("in_transit") is not None]
 
     def named_now(self, decision: Decision) -> str:
         return self.new_numbers.get(decision.store, decision.store)

@@ -106,7 +106,16 @@ class Pages:
             "peers": view.peers(name, STORE_PEERS),
             "charts": self._charts([name]),
             "balance": view.balance(name),
+            "matching": book.matching(name, view.sheet.day) if view.stores[name]["in_transit"] >= 0 else [],
         }
+
+    def tills(self) -> dict[str, Any]:
+        rows = [row | {"store": name} for name, row in self.view.stores.items() if row["in_transit"] >= 0]
+        ages, money = (
+            np.nan_to_num(np.array([row[name] for row in rows])) for name in ("transit_age", "in_transit")
+        )
+        page, paging = self._page(np.arange(len(rows)), -ages, money)
+        return {"matching": [rows[each] for each in page], "paging": paging}
 
     def payments(self) -> dict[str, Any]:
         book = self.book

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from econflow.deposits.checking.decisions import OPEN, OVER, SHORT
-from econflow.deposits.checking.result import STATUSES as STORE_STATUSES
+from econflow.deposits.checking.statuses import STATUSES as STORE_STATUSES
 from econflow.deposits.desk.case_index import KINDS, STATUSES, TO_DECIDE, CaseIndex
 from econflow.deposits.panel import Array
 from econflow.deposits.reports.day_view import DayView

@@ -12,6 +12,7 @@ from econflow.deposits.ingesting.absences import LONGEST_DAILY_GAP, days_between
 from econflow.deposits.ingesting.merging import Merged
 from econflow.deposits.panel import Array, Panel
 from econflow.deposits.public_holidays import region_code
+from econflow.deposits.reading.dates import day_text
 from econflow.deposits.reading.ledger import Ledger
 
 LISTED, CORRECTIONS_LISTED = 10, 5
@@ -53,6 +54,9 @@ class Summary:
     has_countries: bool
     days_between_deposits: int  # of a typical store
     unplaced_plans: list[str] = field(default_factory=list)  # why entries of the calendar were left out
+    missing_statements: list[str] = field(default_factory=list)
+    unassigned: list[dict[str, Any]] = field(default_factory=list)  # a bank's entries of no store
+    takings: str = ""  # what the tills' files hold
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -125,7 +129,18 @@ class Summary:
                 f"No regional holidays are known for: {_some(self.unknown_regions)}. "
                 "Check the countries and regions."
             )
-        return lines + self.unplaced_plans
+        if self.unassigned:
+            lines.append(f"Entries that belong to no store: {len(self.unassigned):,}")
+            lines += [
+                "  {date}, {amount:,.2f} {currency}, '{reference}': {why}".format(**row)
+                for row in self.unassigned[-CORRECTIONS_LISTED:]
+            ]
+        return [
+            *lines,
+            *self.missing_statements[-CORRECTIONS_LISTED:],
+            *self.unplaced_plans,
+            *filter(None, [self.takings]),
+        ]
 
 
 def summarise(panel: Panel, merged: Merged, ledgers: list[Ledger]) -> tuple[Summary, Array]:
@@ -141,18 +156,25 @@ def summarise(panel: Panel, merged: Merged, ledgers: list[Ledger]) -> tuple[Summ
     )
     ends = np.cumsum([0, *(len(ledger.rows) for ledger in ledgers)])
     seen = np.zeros(len(panel.stores), dtype=bool)
-    files = []
+    store, day, amount = rows["store"].array.codes, rows["day"].to_numpy(), rows["amount"].to_numpy()
+    # A row that states no currency has its store's.
+    stated = rows["currency"].array
+    currencies = stated.categories.union(panel.stores["currency"].unique())
+    codes = np.where(stated.categories == "", -1, currencies.get_indexer(stated.categories))
+    currency = np.append(codes, -1).astype(np.int8)[stated.codes]
+    if (is_blank := currency < 0).any():
+        own_currency = currencies.get_indexer(panel.stores["currency"]).astype(np.int8)
+        currency = np.where(is_blank, own_currency[store], currency)
+    files, names = [], currencies.tolist()
     for ledger, start, stop in zip(ledgers, ends, ends[1:], strict=False):
-        part, own = rows.iloc[start:stop], slice(start, stop)
-        present = np.bincount(part["store"].array.codes, minlength=len(seen)) > 0
+        own = slice(start, stop)
+        present = np.bincount(store[own], minlength=len(seen)) > 0
         used, replaced = int(counted[own].sum()), int((real[own] & ~merged.used[own]).sum())
         read = int(real[own].sum()) + (skipped := sum(ledger.skipped.values())) + ledger.bad
-        first, last = (
-            str(np.datetime64(int(day), "D")) if len(part) else ""
-            for day in (part["day"].min(), part["day"].max())
-        )
-        totals = _row_totals(part, counted[own], panel.stores["currency"])
-        new = list(panel.stores.index[present & ~seen]) if seen.any() else []
+        first, last = (day_text(day[own].min()), day_text(day[own].max())) if stop > start else ("", "")
+        sums = (amount[own].sum(where=counted[own] & (currency[own] == code)) for code in range(len(names)))
+        totals = _by_currency((name, total) for name, total in zip(names, sums, strict=True) if total)
+        new = list(panel.stores.index[is_new]) if seen.any() and (is_new := present & ~seen).any() else []
         quarantined = read - used - replaced - skipped
         files.append(
             FileAccount(
@@ -210,25 +232,6 @@ def panel_totals(panel: Panel) -> dict[str, float]:
         ]
     )
     return _by_currency(pd.concat([own, foreign[known].set_index("currency")["amount"]]).items())
-
-
-def _row_totals(rows: pd.DataFrame, counted: Array, store_currency: pd.Series) -> dict[str, float]:
-    currency, stores = rows["currency"].array, len(store_currency)
-    if len(currency.categories) == 1 and (currency.categories[0] or store_currency.nunique() == 1):
-        total = rows["amount"].to_numpy().sum(where=counted)
-        return _by_currency([(currency.categories[0] or store_currency.iloc[0], total)]) if total else {}
-    key = np.maximum(currency.codes, 0).astype(np.int32) * stores + rows["store"].array.codes
-    amounts = rows["amount"].to_numpy() if counted.all() else np.where(counted, rows["amount"], 0)
-    sums = np.bincount(key, amounts, minlength=len(currency.categories) * stores)
-    filled = np.flatnonzero(sums)
-    stated = currency.categories.to_numpy()[filled // stores]
-    return _by_currency(
-        zip(
-            np.where(stated == "", store_currency.to_numpy()[filled % stores], stated),
-            sums[filled],
-            strict=True,
-        )
-    )
 
 
 def _by_currency(amounts: Iterable[tuple[str, float]]) -> dict[str, float]:

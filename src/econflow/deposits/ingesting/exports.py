@@ -12,9 +12,18 @@ from econflow.deposits.ingesting.assembly import NoCurrencyError, assemble
 from econflow.deposits.ingesting.merging import Merged, merge
 from econflow.deposits.ingesting.plans import with_calendar, without_unplaced
 from econflow.deposits.ingesting.spellings import ask_whose, with_one_spelling
+from econflow.deposits.ingesting.statements import settle_statements
 from econflow.deposits.ingesting.stored import Provenance, as_calendar, as_ledger
 from econflow.deposits.ingesting.strays import without_later_strays
 from econflow.deposits.ingesting.symbols import with_currencies
+from econflow.deposits.ingesting.takings import (
+    apart,
+    described_takings,
+    joined_takings,
+    rules_for_takings,
+    takings_table,
+    with_declaring_stores,
+)
 from econflow.deposits.panel import Panel
 from econflow.deposits.panel_file import load_panel, panel_table, save_panel, stored_panel
 from econflow.deposits.reading.formats import Data, Readable, readables
@@ -60,18 +69,30 @@ def ingest_exports(
     calendar: Data | None = None,
     last_is_open: bool = False,
     memory: Memory | None = None,
+    takings: Data | None = None,
 ) -> Ingested:
     """The panel before currency conversion. A stored panel may stand among the exports.
 
     If the `last_is_open`, the ledger is complete only through the day before its last.
     """
-    settings, sources = rules.general, readables(data)
+    settings, (sources, till_sources) = rules.general, apart(readables(data), takings)
     beside = side_table(data, "stores") or []
     misnamed = [file for file in beside if is_export(file, settings)]
     sources += [source for file in misnamed for source in sources_of(file, file.parent)]
     stores = [file for file in beside if file not in misnamed] or None if stores is None else stores
     calendar = side_table(data, "calendar") if calendar is None else calendar
     ledgers, earlier, rates = _read(sources, rules, memory)
+    statements = settle_statements(ledgers)
+    tills = [
+        each
+        for of_source in read_ledgers(
+            till_sources,
+            rules_for_takings(rules),
+            len(till_sources) == 1,
+            memory and memory.under(rules_for_takings(rules)),
+        )
+        for each in of_source
+    ]
     lists = [panel.stores for panel in earlier] + ([] if stores is None else [read_stores(stores, settings)])
     listed = (
         pd.concat(lists).rename(index=settings.same_stores).groupby(level=0).last()
@@ -79,9 +100,13 @@ def ingest_exports(
         else pd.DataFrame(index=pd.Index([], dtype=str))
     )
 
-    ledgers = with_currencies(with_one_spelling(ledgers, listed.index, settings), listed, settings.currency)
+    both = with_one_spelling([*statements.ledgers, *tills], listed.index, settings)
+    both = with_currencies(both, listed, settings.currency)
+    ledgers, tills = both[: len(ledgers)], both[len(ledgers) :]
     ask_whose(ledgers)
-    merged, ledgers, set_aside = _merged(ledgers, listed.index, settings.quarantine)
+    ask_whose(tills)
+    listed = with_declaring_stores(listed, ledgers, tills)
+    merged, ledgers, set_aside = _merged(ledgers, listed.index, settings.quarantine, tills)
 
     complete = settings.complete_through or last_complete_day(datetime.datetime.now(), settings.day_ends)
     complete_through = merged.days[-1] - pd.Timedelta(days=1) if last_is_open else pd.Timestamp(complete)
@@ -115,10 +140,23 @@ def ingest_exports(
     # A store whose only rows were replaced was a slip.
     if not (is_real := (panel.source >= 0).any(axis=0) | panel.stores.index.isin(listed.index)).all():
         panel, summary = panel.of_stores(is_real), replace(summary, stores=int(is_real.sum()))
+    declared, of_tills = [each.takings for each in earlier], []
+    if any(len(each.rows) or each.problems for each in tills):
+        days, tills, bad = _merged(tills, panel.stores.index, settings.quarantine, [])
+        declared.append(takings_table(assemble(days, (), panel.stores, settings, complete_through)))
+        of_tills = [bad, days.in_doubt]
+    unassigned = pd.concat([*(each.unassigned for each in earlier), statements.unassigned], ignore_index=True)
+    panel = replace(panel, takings=joined_takings(declared), unassigned=unassigned)
+    summary = replace(
+        summary,
+        missing_statements=statements.gaps,
+        unassigned=unassigned.assign(date=unassigned["date"].astype(str)).to_dict("records"),
+        takings=described_takings(panel.takings, tills),
+    )
     return Ingested(
         panel,
         replace(summary, unplaced_plans=unplaced),
-        pd.concat([set_aside, merged.in_doubt], ignore_index=True),
+        pd.concat([set_aside, merged.in_doubt, *of_tills], ignore_index=True),
         replace(Provenance.of(merged.rows, counted), rates=rates),
     )
 
@@ -150,9 +188,9 @@ def _read(
 
 
 def _merged(
-    ledgers: list[Ledger], listed: pd.Index, quarantine: bool
+    ledgers: list[Ledger], listed: pd.Index, quarantine: bool, others: list[Ledger]
 ) -> tuple[Merged, list[Ledger], pd.DataFrame]:
-    """With the rows that were set aside. It stops once, with all that is in doubt."""
+    """With the rows that were set aside. It stops once, with all that is in doubt, of `others` too."""
     problems = [problem for ledger in ledgers for problem in ledger.problems]
     remedy = "Correct the files, or give --quarantine FILE to set these rows aside."
     failure = described(problems, remedy) if problems and not quarantine else ""
@@ -162,7 +200,7 @@ def _merged(
     except InputError as error:
         failure = described(problems, str(error)) if problems else str(error)
     # Whether files overlap is known only once it is known whose they are.
-    questions = [question for ledger in ledgers for question in ledger.doubts.questions]
+    questions = [question for ledger in (*ledgers, *others) for question in ledger.doubts.questions]
     if any(question.setting[0] in ("store", "store_column") for question in questions):
         questions = [question for question in questions if question.setting[0] not in ("overlap", "order")]
     if questions:

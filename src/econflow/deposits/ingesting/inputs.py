@@ -24,6 +24,7 @@ from econflow.deposits.reading.sources import RULES, side_table
 from econflow.deposits.settings import DatasetSettings, ReadSettings
 from econflow.errors import InputError, did_you_mean
 
+WATCHED = Path("data/takings")  # by the stage that ingests, beside its dataset's path
 Input: TypeAlias = Data | Panel | Ingested
 Job = TypeVar("Job", bound=Callable[..., Any])
 
@@ -34,6 +35,7 @@ class Reading(TypedDict, total=False):
     stores: Data | None
     calendar: Data | None
     rates: Data | None
+    takings: Data | None
     reading: str | Path | None
     report_in: str | None
     store_column: str | None
@@ -91,7 +93,7 @@ def ingest(data: Data, **reading: Unpack[Reading]) -> Ingested:
         options.get(name) for name in ("stores", "calendar", "rates", "report_in")
     )
     rules = rules_of(data, **reading)
-    ingested = ingest_exports(data, rules, stores, calendar)
+    ingested = ingest_exports(data, rules, stores, calendar, takings=options.get("takings"))
     rates = side_table(data, "rates") if rates is None else rates
     own = joined_rates(ingested.provenance.rates, None if rates is None else read_rates(rates, rules.general))
     provenance = replace(ingested.provenance, rates=own)
@@ -100,7 +102,12 @@ def ingest(data: Data, **reading: Unpack[Reading]) -> Ingested:
 
 def rules_of(data: Input, **reading: Unpack[Reading]) -> Rules:
     options = {name: value for name, value in reading.items() if name in ReadSettings.model_fields}
-    return Rules.of(data, ReadSettings.given(**options), reading.get("reading"))
+    files = [
+        each
+        for part in (data, reading.get("takings"))
+        for each in (part if isinstance(part, list | tuple) else [part])
+    ]
+    return Rules.of(files, ReadSettings.given(**options), reading.get("reading"))
 
 
 @naming_settings()
@@ -108,7 +115,15 @@ def ingest_dataset(dataset: DatasetSettings) -> Ingested:
     """With each store in its own currency. A stage has no clock to tell that the last day is over."""
     refuse_unseen_rules(dataset.path)
     last_is_open = "complete_through" not in dataset.model_fields_set
-    return ingest_exports(dataset.path, Rules.of(dataset.path, dataset), last_is_open=last_is_open)
+    takings = dataset.takings
+    if takings and not any(
+        takings.resolve().is_relative_to(each.resolve()) for each in (dataset.path, WATCHED)
+    ):
+        raise InputError(
+            f"DVC would not see edits of {takings}. Move it into {WATCHED}, or into the dataset's folder."
+        )
+    rules = Rules.of([dataset.path, takings], dataset)
+    return ingest_exports(dataset.path, rules, last_is_open=last_is_open, takings=takings)
 
 
 def refuse_unseen_rules(path: Path) -> None:

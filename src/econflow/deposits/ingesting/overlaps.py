@@ -16,6 +16,7 @@ from econflow.deposits.reading.dates import day_text
 from econflow.deposits.reading.ids import NO_ID
 from econflow.deposits.reading.ledger import Ledger
 from econflow.deposits.reading.questions import ROWS_SHOWN, kind_of
+from econflow.deposits.reading.statements.ledger import HEADER
 from econflow.deposits.reading.words import CORRECTED, OUTDATED, PART_OF_DAY, plain, plain_words
 
 ADD, REPLACE = "add", "replace"
@@ -36,7 +37,9 @@ class _File:
 
     @cached_property
     def dataset(self) -> Any:
-        """The parts of a partitioned dataset are one export."""
+        """The parts of a partitioned dataset are one export, and so are statements, once they are settled."""
+        if self.ledger.doubts.header == HEADER:
+            return HEADER[0]
         path = PurePosixPath(self.ledger.origin.name)
         if not (_PART.match(path.name) or "=" in path.parent.name or path.parent.suffix == ".parquet"):
             return self.ledger.name

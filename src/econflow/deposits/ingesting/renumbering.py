@@ -66,4 +66,8 @@ def with_numbers_joined(panel: Panel) -> Panel:
         exchanged=panel.exchanged.replace({"store": numbers}),
         **cells,
     )
+    if panel.takings is not None:
+        joined = replace(
+            joined, takings=panel.takings.rename(columns=numbers).T.groupby(level=0).sum(min_count=1).T
+        )
     return joined.of_stores(~stores.index.isin(numbers))

@@ -55,6 +55,8 @@ def train(
     review_share: float | None = None,
     calibration_days: int | None = None,
     coverage: float | None = None,
+    counting_tolerance: float | None = None,
+    cash_float: float | None = None,
     **reading: Unpack[Reading],
 ) -> Checker:
     """A checker for the days after the last complete one.
@@ -63,7 +65,11 @@ def train(
     `model_settings` and `pooled` override it.
     """
     rules = CheckSettings.given(
-        review_share=review_share, calibration_days=calibration_days, coverage=coverage
+        review_share=review_share,
+        calibration_days=calibration_days,
+        coverage=coverage,
+        counting_tolerance=counting_tolerance,
+        cash_float=cash_float,
     )
     unfitted = unfitted_model(model, settings, model_settings, pooled)
     ledger = as_panel(data, **reading)
@@ -95,6 +101,8 @@ def check(
     least_case: float | None = None,
     unjudged_limit: float | None = None,
     second_person_above: float | None = None,
+    counting_tolerance: float | None = None,
+    cash_float: float | None = None,
     **reading: Unpack[Reading],
 ) -> Check:
     """Judge the days from `since` through `day`: by default only the ledger's last.
@@ -102,10 +110,14 @@ def check(
     `model` is what `train` returned or saved; a saved model of your own also needs its `model_class`.
     Or it names one to fit now, on the days before, with the options of `train`.
     `book` is the file that carries cases, decisions and payments from one check to the next. It also keeps
-    the three limits, so that one that is not given stays as it was.
+    the limits, so that one that is not given stays as it was.
     """
     limits = Limits.given(
-        least_case=least_case, unjudged_limit=unjudged_limit, second_person_above=second_person_above
+        least_case=least_case,
+        unjudged_limit=unjudged_limit,
+        second_person_above=second_person_above,
+        counting_tolerance=counting_tolerance,
+        cash_float=cash_float,
     )
     rules = CheckSettings.given(
         review_share=review_share, calibration_days=calibration_days, coverage=coverage
@@ -128,7 +140,7 @@ def check(
                 *(checker.accounts.roster.stores.index if checker and checker.accounts else ()),
             }
             pages.take_in(FILE, checked(given, ledger, known), *signature())
-        pages.limits = pages.limits.model_copy(update=limits.model_dump(exclude_unset=True))
+        pages.limits = pages.limits.updated(limits)
         result = check_with_book(fitter, ledger, days, pages, rules, signature(), bool(book and checker))
         if not isinstance(book, Book):  # whoever holds the book tells when the payments are written
             pages.journal.unsent.clear()
@@ -154,7 +166,7 @@ def check_with_book(
     forget_empty_days(book, day_number(panel.days[-1]))
     if isinstance(model, Model):
         before = with_features(panel).between(0, panel.position(date_of(first_to_judge(book, panel, first))))
-        model = Checker.fit(model, before, Decisions(book.decisions, numbers), rules)
+        model = Checker.fit(model, before, Decisions(book.decisions, numbers), rules.updated(book.limits))
     seen_through, journal = book.through, book.journal
     result = Run(model, panel, first, book, numbers).check(rules.coverage, keep_snapshot)
     Payout(result, day_number(panel.days[0]), seen_through).record(*signed)

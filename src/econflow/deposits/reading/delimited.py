@@ -32,7 +32,7 @@ _THREE_LETTERS = re.compile(r"(?=[^\W\d_²³¹¼½¾]{3})")
 
 
 def read_delimited(origin: Origin, data: bytes, is_known: IsKnownName, settings: FileSettings) -> Table:
-    data = _as_utf8(origin.name, data, settings.encoding).removeprefix(b"\xef\xbb\xbf")
+    data = as_utf8(origin.name, data, settings.encoding).removeprefix(b"\xef\xbb\xbf")
     lines = [
         line.decode(errors="ignore") for line in data[:SAMPLE_BYTES].splitlines(keepends=True)[:HEADER_WITHIN]
     ]
@@ -71,7 +71,7 @@ def read_delimited(origin: Origin, data: bytes, is_known: IsKnownName, settings:
     )
 
 
-def _as_utf8(name: str, data: bytes, encoding: str | None) -> bytes:
+def as_utf8(name: str, data: bytes, encoding: str | None) -> bytes:
     # On short files the library's ranking is a guess. But a wide header has zeros, valid UTF-8 is no
     # accident, and the wrong code page puts signs into words.
     candidates = [encoding] if encoding else WIDE if 0 in data[:8] else NARROW

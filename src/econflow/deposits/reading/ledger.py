@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -84,7 +85,7 @@ class Ledger:
     def name(self) -> str:
         return self.origin.name
 
-    @property
+    @cached_property
     def stores(self) -> list[str]:
         """Those that have a row."""
         stores = self.rows["store"].array

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from econflow.deposits.reading.questions import AmbiguousFormatError
 from econflow.deposits.reading.rules import FileSettings, Rules
 from econflow.deposits.reading.siblings import Siblings
 from econflow.deposits.reading.sources import TABLE_ENDINGS, Origin, Source
+from econflow.deposits.reading.statements.ledger import read_statements, statement_format
 from econflow.deposits.reading.table import SAMPLE_ROWS, Table
 from econflow.errors import InputError
 from econflow.progress import track
@@ -52,6 +53,11 @@ def _read(source: Readable, rules: Rules, is_alone: bool) -> Iterator[Ledger]:
         )
         return
     try:
+        if isinstance(source, Source):
+            source = replace(source, read=cache(source.read))
+            if statement_format(source.read()):
+                yield read_statements(origin, source.read(), settings)
+                return
         tables = read_tables(source, known_names(*rules.column_names), settings)
     except AmbiguousFormatError as error:
         yield (ledger := Ledger.empty(origin, settings))

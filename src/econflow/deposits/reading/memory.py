@@ -3,7 +3,8 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,10 @@ class Memory:
     earlier: dict[str, list[Packed]]
     used: dict[str, list[Packed]] = field(default_factory=dict)
 
+    def under(self, rules: Rules) -> "Memory":
+        """For other files, whose rules follow from these."""
+        return replace(self, rules=rules)
+
     def ledgers_of(self, source: Source, read: Callable[[], Iterable[Ledger]]) -> list[Ledger]:
         key = f"{hashlib.sha256(source.read()).hexdigest()} {source.origin.within}"
         if key in self.earlier:
@@ -42,7 +47,7 @@ class Memory:
         records = np.frombuffer(packed[1], np.dtype([*map(tuple, about["types"])]))
         columns: dict[str, Any] = {name: records[name].copy() for name, _ in about["types"]}
         for name, labels in about["labels"].items():
-            columns[name] = pd.Categorical.from_codes(columns[name], pd.Index(labels, dtype=str))
+            columns[name] = pd.Categorical.from_codes(columns[name], dtype=_categories(tuple(labels)))
         return Ledger(
             Doubts(origin, header),
             self.rules.for_table(origin, header),
@@ -51,6 +56,12 @@ class Memory:
             constants=frozenset(map(tuple, about["constants"])),
             **{name: about[name] for name in _PLAIN},
         )
+
+
+@lru_cache(64)
+def _categories(labels: tuple[str, ...]) -> pd.CategoricalDtype:
+    """Most days have the same stores, and columns of one type are quick to join."""
+    return pd.CategoricalDtype(pd.Index(labels, dtype=str))
 
 
 def _packed(ledger: Ledger) -> Packed:

@@ -1,5 +1,6 @@
 """reading.yaml: a list of rules, each with the files that it is for and how to read them."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -8,11 +9,11 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 import yaml
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from econflow.deposits.reading.questions import UNANSWERED, kind_of
 from econflow.deposits.reading.sources import Origin, rule_files
-from econflow.deposits.reading.words import plain
+from econflow.deposits.reading.words import CASH, plain
 from econflow.deposits.settings import ReadSettings
 from econflow.errors import InputError
 from econflow.files import refuse_newer, write_bytes
@@ -35,6 +36,19 @@ class FileSettings(ReadSettings):
     alike_ids: Literal["same", "different"] | None = None  # stores whose ids differ in zeros, case or spaces
     symbols: dict[str, str] = Field(default_factory=dict)  # such as $: the currency
     same_stores: dict[str, str] = Field(default_factory=dict)  # an id: the store's true one
+    # For bank statements: the store of an account, of a text in the reference, or a pattern's group in that.
+    accounts: dict[str, str] = Field(default_factory=dict)
+    references: dict[str, str] = Field(default_factory=dict)
+    store_pattern: str | None = None
+    debits: Literal["subtract", "skip"] | None = None  # on a store's account, other than reversals
+
+    @field_validator("store_pattern")
+    @classmethod
+    def _is_pattern(cls, pattern: str | None) -> str | None:
+        try:
+            return pattern and re.compile(pattern).pattern
+        except re.error as error:
+            raise ValueError(f"{pattern!r} is no regular expression: {error}.") from None
 
 
 class _Rule(FileSettings):
@@ -51,6 +65,9 @@ class _Rule(FileSettings):
             and (not self.columns or {*map(plain, kind_of(self.columns))} == {*map(plain, kind_of(header))})
         )
 
+    def without(self, *names: str) -> Self:
+        return type(self)(**self.model_dump(exclude={*names}, exclude_unset=True))
+
     @property
     def is_general(self) -> bool:
         return not self.model_fields_set & {"files", "sheets", "columns"}
@@ -62,6 +79,7 @@ class Rules:
 
     options: ReadSettings
     rules: list[tuple[Path | None, _Rule]]  # each with the folder that it is confined to
+    of_tills: bool = False
 
     @classmethod
     def of(cls, data: Any, options: ReadSettings, given: str | Path | None = None) -> Self:
@@ -85,16 +103,19 @@ class Rules:
             for each in settings
             for name in (each.store_column, each.date_column, each.amount_column, *each.facts)
         ]
-        return [name for name in chosen if name]
+        return [name for name in chosen if name] + sorted(CASH) * self.of_tills
 
     def for_table(self, origin: Origin, header: list[str] | None = None) -> FileSettings:
         """Without its `header`, a file is known only by its name."""
-        return self._merged(
+        settings = self._merged(
             rule
             for folder, rule in self.rules
             if (folder is None or Path(origin.name).is_relative_to(folder))
             and rule.holds_for(origin, header or [])
         )
+        cash = [name.strip() for name in header or () if self.of_tills and plain(name) in CASH]
+        is_plain = len(cash) == 1 and not settings.amount_column
+        return settings.model_copy(update={"amount_column": cash[0]}) if is_plain else settings
 
     def _merged(self, rules: Iterable[_Rule]) -> FileSettings:
         values: dict[str, Any] = {}

@@ -15,6 +15,7 @@ from econflow.errors import InputError
 
 MAX_BYTES = 2 * 2**30
 RULES = "reading.yaml"
+TAKINGS = "takings"  # among the exports, the files and folders whose names start so are the tills'
 TABLE_ENDINGS = (".csv", ".tsv", ".tab", ".txt", ".parquet", ".pq", ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 # In a folder of exports, files with these names are the tables beside the ledger.
 SIDE_TABLES = {
@@ -34,6 +35,10 @@ class Origin:
     within: str  # its path from the folder that was given, as a rule names it
     folder: Path | None = None
     sheet: str = ""  # if its workbook has several
+
+    @property
+    def is_takings(self) -> bool:
+        return self.within.casefold().startswith(TAKINGS)
 
     def of_sheet(self, sheet: str) -> "Origin":
         return replace(self, name=f"{self.name}, sheet {sheet}", sheet=sheet)

@@ -206,3 +206,9 @@ PART_OF_DAY = _words(
     "morning noon afternoon evening night am pm early late frueh morgen morgens mittag abend abends spaet "
     "shift schicht part teil pickup nachtrag addendum"
 )
+
+# In a till's report, the column with the cash, which counts before any total of sales.
+CASH = _words(
+    "cash cashsales cashtakings cashdeclared declaredcash declared bar bargeld barumsatz bareinnahmen especes "
+    "contanti efectivo contant gotowka"
+)

@@ -5,20 +5,23 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from econflow.deposits.checking.cases import FLAGS
 from econflow.deposits.checking.journal import Batch, payment_table
 from econflow.deposits.checking.listing import NEW
-from econflow.deposits.checking.result import STATUSES, Check
+from econflow.deposits.checking.result import Check
+from econflow.deposits.checking.statuses import STATUSES
 from econflow.deposits.reading.side_tables import DECISIONS_VERSION
 from econflow.deposits.reports.tables import DECIMALS, csv_text, rounded, write_csv
 from econflow.files import write_text
 
 TABLES = CHECKS, CASES, SHORTFALLS, PAYMENTS = "checks.csv", "cases.csv", "shortfalls.csv", "payments.csv"
+IF_ANY = "matching.csv", "in_transit.csv", "unassigned.csv"  # each is named like its table of the check
 BATCHES = "payments"  # the folder in which a command keeps each batch
 REPORTS = PAGE, WORKBOOK = "report.html", "checks.xlsx"
 SHEET_ROWS = 1_000_000
-_WIDTHS = {"store": 16, "reason": 70, "note": 30, "source": 30}
+_WIDTHS = {"store": 16, "reason": 70, "note": 30, "source": 30, "covers": 24, "reference": 50, "why": 50}
 
 
 def write_check(check: Check, folder: Path, report: bool = True, title: str = "") -> None:
@@ -26,11 +29,17 @@ def write_check(check: Check, folder: Path, report: bool = True, title: str = ""
     write_csv(check.cases.assign(format_version=DECISIONS_VERSION), folder / CASES)
     write_csv(check.shortfalls, folder / SHORTFALLS)
     write_csv(check.payments, folder / PAYMENTS)
+    for name, table in _tables_if_any(check).items():
+        write_csv(table, folder / name)
     if report:
         from econflow.deposits.reports.check_page import check_page
 
         write_text(folder / PAGE, check_page(check, title))
         write_workbook(check, folder / WORKBOOK)
+
+
+def _tables_if_any(check: Check) -> dict[str, pd.DataFrame]:
+    return {name: table for name in IF_ANY if len(table := getattr(check, Path(name).stem))}
 
 
 def keep_batches(check: Check, folder: Path) -> None:
@@ -54,6 +63,8 @@ def check_summary(check: Check) -> dict[str, Any]:
         "open_cases": len(check.cases),
         "new_cases": int((check.cases["state"] == NEW).sum()),
         "open_money": round(float(check.cases["at_stake"].sum()), 2),
+        "in_transit": round(float(check.in_transit["in_transit"].sum()), 2),
+        "unassigned": len(check.unassigned),
         "batches": [batch.number for batch in check.batches],
         **{
             name: check.payments.groupby("currency")[name].sum().round(3).to_dict()
@@ -78,6 +89,9 @@ def write_workbook(check: Check, path: Path) -> None:
         "Payments": check.payments,
     }
     sheets |= {"Customers": customers} if len(customers := check.customers) else {}
+    sheets |= {
+        Path(name).stem.replace("_", " ").capitalize(): table for name, table in _tables_if_any(check).items()
+    }
     with xlsxwriter.Workbook(path, {"in_memory": True}) as book:
         book.set_properties({"created": datetime.datetime(2000, 1, 1)})  # the same bytes each time
         bold, date, money = map(

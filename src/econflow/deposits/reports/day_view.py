@@ -10,9 +10,9 @@ import pandas as pd
 from econflow.deposits.checking.cases import SHARED
 from econflow.deposits.checking.day import date_of
 from econflow.deposits.checking.reasons import WITHOUT_CENTS
-from econflow.deposits.checking.result import STATUSES
-from econflow.deposits.checking.rows import FLAGGED, OK
+from econflow.deposits.checking.rows import OF_THE_TILLS
 from econflow.deposits.checking.sheets import Sheet
+from econflow.deposits.checking.statuses import FLAGGED, OK, STATUSES
 from econflow.deposits.models.deviations import capped_deviation
 from econflow.deposits.panel import Array
 from econflow.deposits.reports.series import packed_series
@@ -23,6 +23,7 @@ LIKELY = 0.95  # a lower chance of a deposit is worth a word
 _OF_A_STORE = (
     *("status", "flag", "reason", "customer", "source", "currency", "original_amount"),
     *("actual", "amount_if_deposit", "chance", "lower", "upper"),
+    *OF_THE_TILLS,
 )
 
 
@@ -35,7 +36,7 @@ class DayView:
     @cached_property
     def stores(self) -> dict[str, dict[str, Any]]:
         """Each one's row."""
-        rows = self._rows[[*_OF_A_STORE]]
+        rows = self._rows.reindex(columns=_OF_A_STORE)
         values = zip(*(column.tolist() for _, column in rows.items()), strict=True)
         return dict(
             zip(
@@ -56,6 +57,7 @@ class DayView:
         judged = rows[
             rows["status"].isin([OK, FLAGGED]) & ((rows["actual"] != 0) | (rows["status"] == FLAGGED))
         ]
+        in_transit = rows.reindex(columns=["in_transit"])["in_transit"]
         return {
             "day": self.days[-1],
             "is_open": sheet.is_open,
@@ -69,6 +71,9 @@ class DayView:
             "by_currency": rows.groupby("currency")["original_amount"].sum().to_dict(),
             "model_age": sheet.day - sheet.model_through,
             "old_model_days": OLD_MODEL_DAYS,
+            "with_tills": int(in_transit.count()),
+            "in_transit": in_transit.sum(),
+            "unassigned": sheet.unassigned,
         }
 
     @cached_property
@@ -83,6 +88,10 @@ class DayView:
     def with_evidence(self, case: dict[str, Any]) -> dict[str, Any]:
         """For a store's case that has money of this day: the day's row, and the peers."""
         if case["until"] != self.sheet.day or case["store"] not in self.stores:
+            return case
+        if (
+            self.stores[case["store"]]["in_transit"] >= 0
+        ):  # its deposit is judged by its tills, and not by peers
             return case
         return case | {"today": self.stores[case["store"]], "peers": self.peers(case["store"])}
 
@@ -112,6 +121,10 @@ class DayView:
             + (f" if it banked, which had a chance of {row['chance']:.0%}" if row["chance"] < LIKELY else "")
             + f"; anything from {money(row['lower'])} to {money(row['upper'])} is usual"
         )
+        if row["in_transit"] >= 0:  # it has tills
+            expected = f"By the tills, {money(row['amount_if_deposit'])}{unit} was " + (
+                "due" if row["actual"] else "to be banked"
+            )
         sentences = [
             f"{name} is {row['status']}",
             "Its deposit is not known" if np.isnan(row["actual"]) else deposit,

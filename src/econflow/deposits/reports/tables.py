@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-DECIMALS = {"chance": 4, "rate": 6, "coverage": 4, "smallest_shortfall": 3, "share": 4}
+DECIMALS = {"chance": 4, "rate": 6, "coverage": 4, "smallest_shortfall": 3, "share": 4, "transit_age": 0}
 
 
 def rounded(table: pd.DataFrame) -> pd.DataFrame:

@@ -4,9 +4,11 @@ import io
 import json
 import sqlite3
 from collections.abc import Callable, Iterable, Mapping
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from econflow.deposits.checking.sheets import SERIES, Sheet
@@ -42,6 +44,13 @@ def load_sheet(file: sqlite3.Connection, day: int) -> Sheet:
 def load_series(file: sqlite3.Connection, day: int) -> pa.Table | None:
     found = file.execute("SELECT content FROM sheets WHERE day = ?", (day,)).fetchone()
     return _unpacked(found[0], ["store", *SERIES]) if found else None
+
+
+def load_row(file: sqlite3.Connection, day: int, store: str, columns: list[str]) -> list[dict[str, Any]]:
+    """None, if the store had none that day."""
+    (content,) = file.execute("SELECT content FROM sheets WHERE day = ?", (day,)).fetchone()
+    table = _unpacked(content, ["store", *columns])
+    return table.filter(pc.equal(table["store"], store)).to_pylist()
 
 
 def _packed(rows: pd.DataFrame) -> bytes:

@@ -1,0 +1,1 @@
+"""Reconcile the deposits against what the tills have declared."""

@@ -1,0 +1,90 @@
+"""One store's day against its tills: what holds however it banks."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from econflow.deposits.checking.cases import DECLARED, MISSING, OVERDUE, Entry
+from econflow.deposits.checking.casework import Mark
+from econflow.deposits.checking.statuses import OK, PENDING
+from econflow.deposits.checking.tills import wording
+from econflow.deposits.checking.tills.claims import Claims
+from econflow.deposits.checking.tills.till import (
+    ESTIMATE,
+    IN_GROUP,
+    KNOWN_AFTER,
+    RARELY_SILENT,
+    Item,
+    Till,
+)
+
+
+class Outcome(NamedTuple):
+    status: str
+    reason: str
+    expected: float  # of a deposit today
+    margin: float
+    covers: str = ""
+    mark: Mark | None = None
+
+
+def span_of(items: list[Item]) -> str:
+    return wording.days(items[0].day, items[-1].day) if items else ""
+
+
+@dataclass(slots=True)
+class StoreDay:
+    """Money is in the store's currency."""
+
+    till: Till
+    claims: Claims
+    today: int
+    currency: str
+    tolerance: float
+    cash_float: float
+    repay_group: Callable[[int, Item], None]
+
+    def no_deposit(self, is_due: bool) -> Outcome:
+        till, claims = self.till, self.claims
+        owed = till.owed
+        if owed and (
+            claims.running(OVERDUE)
+            or (len(owed) > till.longest_wait and sum(item.money for item in owed) > 0)
+        ):
+            claims.book(
+                [Entry(self.today, item.day, item.money, None, item.money) for item in owed], "", OVERDUE
+            )
+            till.transit, till.last = [item for item in till.transit if not item.is_owed], None
+        if not till.owed and sum(item.state == ESTIMATE for item in till.transit) > till.longest_wait:
+            self.give_up([item for item in till.transit if item.variance])
+            till.transit = [item for item in till.transit if not item.variance]
+        money = sum(item.money for item in owed)
+        if not till.transit:
+            status, reason = (
+                (PENDING, "Its earlier takings are still overdue")
+                if claims.running(OVERDUE)
+                else (OK, "No deposit, and nothing is in transit")
+            )
+        elif not owed:
+            status, reason = PENDING if is_due else OK, "No deposit, and no figure from the tills"
+        else:
+            status = PENDING if is_due else OK
+            reason = wording.in_transit(money, owed[0].day, self.currency)
+        return Outcome(status, reason, money, self.tolerance * abs(money), "", claims.mark)
+
+    def give_up(self, items: list[Item]) -> None:
+        """A day without a figure whose money never came was a closure, or was not rung up at all."""
+        till, claims = self.till, self.claims
+        silent = [item for item in items if item.state == ESTIMATE]
+        if silent and till.days > KNOWN_AFTER and till.silent_days < RARELY_SILENT * till.days:
+            entries = [Entry(self.today, item.day, item.money, None, item.money) for item in silent]
+            reason = wording.silent(span_of(silent))
+            case = claims.docket.open(claims.store, MISSING, self.today, entries, reason)
+            case.kind, case.stopped = DECLARED, self.today
+            claims.mark = claims.mark or Mark(case, MISSING, case.money)
+        till.silent_days += len(silent)
+
+    def repay_groups(self, covered: list[Item]) -> None:
+        for item in covered:
+            if item.state == IN_GROUP:
+                self.repay_group(self.claims.store, item)
