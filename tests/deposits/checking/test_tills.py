@@ -281,7 +281,9 @@ def test_the_takings_are_found_beside_the_exports_kept_in_a_panel_and_reported(t
     econflow("deposits", "check", "exports", *options, "--out", "today", cwd=tmp_path)
     cases = pd.read_csv(tmp_path / "today/cases.csv").query("flag == @SHORT").set_index("store")
     assert cases["at_stake"].to_dict() == {"new": 900 * 12, "late": pytest.approx(200, abs=15)}
-    sheets = pd.read_excel(tmp_path / "today/checks.xlsx", sheet_name=["Matching", "In transit"])
+    sheets = pd.read_excel(
+        tmp_path / "today/checks.xlsx", sheet_name=["Matching", "In transit"], engine="openpyxl"
+    )
     assert sheets["Matching"].set_index("store").loc["late", "covers"] == str(tills.day(1).date())
     assert "late" in set(sheets["In transit"]["store"]) and (tmp_path / "today/matching.csv").exists()
 

@@ -209,6 +209,6 @@ PART_OF_DAY = _words(
 
 # In a till's report, the column with the cash, which counts before any total of sales.
 CASH = _words(
-    "cash cashsales cashtakings cashdeclared declaredcash declared bar bargeld barumsatz bareinnahmen especes "
-    "contanti efectivo contant gotowka"
+    "cash cashsales cashtakings cashdeclared declaredcash declared bar bargeld barumsatz bareinnahmen "
+    "especes contanti efectivo contant gotowka"
 )
