@@ -175,7 +175,9 @@ def test_every_format_gives_the_panel_of_the_same_ledger_as_csv(tmp_path_factory
         for each in entries
         if each.kind != "pending"
     ]
-    (folder := tmp_path_factory.mktemp("csv")).joinpath("reading.yaml").write_text(PATTERN)
+    (folder := tmp_path_factory.mktemp("csv")).joinpath("reading.yaml").write_text(
+        PATTERN + "  debits: subtract\n"
+    )
     pd.DataFrame(booked, columns=["store", "date", "amount", "currency"]).to_csv(
         folder / "a.csv", index=False
     )
@@ -281,3 +283,75 @@ def test_the_check_lists_the_entries_of_no_store(write, chain, econflow, open_pa
     econflow("deposits", "check", "panel.parquet", "--model", "mean", "--out", "today", cwd=folder)
     assert pd.read_csv(folder / "today/unassigned.csv")["amount"].tolist() == [123.45]
     assert "<b>Who?" in open_page(folder / "today/report.html").inner_text("#unassigned")
+
+
+def report(*cents, status=1, summary=",,,"):
+    """BAI2 without balances, in which each tuple of amounts is one record of the same account."""
+    records, total = [], 0
+    for own in cents:
+        total += (control := sum(own) + int(summary.split(",")[1] or 0))
+        records += [f"03,111,USD,{summary}/", *(f"16,301,{each},Z,,,Filiale 1" for each in own)]
+        records.append(f"49,{control},{len(own) + 2}/")
+    head = f"01,B,U,240302,0200,1,,,2/\n02,U,B,{status},240301,2400,USD,2/"
+    trailers = f"98,{total},{len(cents)},{len(records) + 2}/", f"99,{total},1,{len(records) + 4}/"
+    return "\n".join([head, *records, *trailers])
+
+
+def swift(*texts):
+    """An entry of 1.00 for each text."""
+    entries = [f":61:2403010301C1,NMSCNONREF\n{text}" for text in texts]
+    head = ":20:X\n:NS:22Name\n:25:1/2\n:28C:1\n:60F:C240301EUR0,"
+    return "\n".join([head, *entries, f":62F:C240301EUR{len(texts)},\n-"])
+
+
+def paid(*cents, store=1):
+    return [Entry(0, each, f"Filiale {store}") for each in cents]
+
+
+def swept(cents):
+    return [*paid(cents), Entry(0, -cents, "Sweep", "charge")]
+
+
+AT_THE_BREAK = ":86:082?00EINZAHLUNG?20Bareinzahlung an Filiale 12?2101.03.2024"
+TOGETHER = {
+    "updates add up": ([report((100,)), report((250,))], {"1": 3.5}),
+    "an account twice": ([report((100,), (100,))], {"1": 2}),
+    "a report again": ([report((100,)), report((100, 50))], {"1": 1.5}),
+    "a correction": ([report((100, 50)), report((100,), status=3)], {"1": 1}),
+    "a swept day is corrected": ([camt(swept(100)), camt(swept(90))], {"1": 0.9}),
+    "another store": ([camt(paid(100)), camt(paid(100, store=2))], {"2": 1}),
+    "a batch whole": (
+        [camt(paid(100) + paid(50, store=2), batch=True), mt940([Entry(0, 150, "Batch")])],
+        {"1": 1, "2": 0.5},
+    ),
+    "in part": ([camt(paid(100, 200)), camt(paid(200, 400), 100)], {"1": 7}),
+    "in part, backwards": ([camt(paid(200, 400), 100), camt(paid(100, 200))], {"1": 7}),
+    "by its bank's code": ([camt(paid(100)), mt940(paid(100), account="12030000/0000202051")], {"1": 1}),
+    "with its currency": ([camt(paid(100)), mt940(paid(100), account=f"{ACCOUNT}EUR")], {"1": 1}),
+    "a word ends at a break": ([swift(AT_THE_BREAK, ":86:Filiale 12")], {"12": 2}),
+    "a break may mean either": ([swift(AT_THE_BREAK, ":NS:01Filiale 3")], {"3": 1}),
+}
+
+
+@pytest.mark.parametrize("case", TOGETHER)
+def test_statements_together_give_each_store_its_money_once(write, case):
+    texts, expected = TOGETHER[case]
+    for number, text in enumerate(texts):
+        write(text, str(number))
+    assert totals(deposits.ingest(write(PATTERN, "reading.yaml").parent)) == expected
+
+
+def test_credits_that_a_report_only_sums_up_are_not_lost_in_silence(write):
+    with pytest.raises(InputError, match=r"credits of 5.00 USD, but lists only 1.00"):
+        deposits.ingest(write(report((100,), summary="100,500,2,")))
+
+
+@EACH
+@pytest.mark.parametrize(("answer", "left"), [("skip", 50), ("subtract", 42)])
+def test_a_debit_that_names_a_store_and_a_debits_reversal_follow_one_answer(
+    write, answering, form, answer, left
+):
+    rent = [Entry(1, -3000, "Rent Filiale 1"), Entry(2, 3000, "Rent Filiale 1", "reversal")]
+    write(form([*paid(5000), *rent, Entry(3, -800, "Change Filiale 1")]), "bank")
+    ingested, asked = answering(write(PATTERN, "reading.yaml").parent, {"debits": answer})
+    assert asked == ["debits"] and totals(ingested) == {"1": left}

@@ -1,20 +1,18 @@
 """Bank statements beside each other: what overlaps counts once, and what belongs to no store is listed."""
 
-from collections import Counter
+import re
 from dataclasses import dataclass, replace
 
-import numpy as np
 import pandas as pd
 
-from econflow.deposits.panel import NO_ENTRIES, Array
+from econflow.deposits.ingesting.statement_overlaps import ACCOUNT, DIGITS, repeated_entries
+from econflow.deposits.panel import NO_ENTRIES
 from econflow.deposits.reading.dates import as_timestamps, day_text
 from econflow.deposits.reading.ledger import Ledger
-from econflow.deposits.reading.statements.ledger import HEADER, NO_STORE
+from econflow.deposits.reading.statements.ledger import BROKEN, HEADER, NO_STORE
 from econflow.errors import InputError
 
 REVERSED_WITHIN = 35  # days
-DIGITS = 4  # to which two balances are the same
-_ACCOUNT = ["account", "currency"]
 
 
 @dataclass(frozen=True)
@@ -24,32 +22,14 @@ class Statements:
     gaps: list[str]
 
 
-@dataclass(frozen=True)
-class _Run:
-    """The entries of one account and day on one page, with the balance before each and after the last."""
-
-    rows: Array
-    amounts: Counter[float]
-    balances: list[float]
-
-    def lies_in(self, other: "_Run") -> bool:
-        is_on_its_way = self.balances[0] in other.balances[:-1] or self.balances[-1] == other.balances[-1]
-        is_unknown = np.isnan(self.balances[0] + other.balances[0])
-        return self.amounts <= other.amounts and bool(is_on_its_way or is_unknown)
-
-    def is_corrected_by(self, later: "_Run") -> bool:
-        """Two that start from one balance are one day twice, unless the first has returned to it."""
-        start = self.balances[0]
-        return bool(np.isnan(start + later.balances[0])) or later.balances[0] == start != self.balances[-1]
-
-
 def settle_statements(ledgers: list[Ledger]) -> Statements:
     own = {file: each.rows for file, each in enumerate(ledgers) if each.doubts.header == HEADER}
     if not own:
         return Statements(ledgers, NO_ENTRIES, [])
-    texts = dict.fromkeys(("store", "currency", "account", "reference", "why"), str)
+    texts = dict.fromkeys(("store", "currency", "account", "reference", "why", "other_store"), str)
     rows = pd.concat([each.astype(texts).assign(file=file) for file, each in own.items()], ignore_index=True)
-    repeats = _repeats(rows)
+    rows = _with_broken_references_read(_with_one_name_an_account(rows))
+    repeats = repeated_entries(rows)
     counts = rows.loc[repeats, "file"].value_counts()
     rows = _with_reversals_placed(rows[~repeats])
     is_placed, settled = rows["store"] != "", list(ledgers)
@@ -81,24 +61,25 @@ def settle_statements(ledgers: list[Ledger]) -> Statements:
     return Statements(settled, unassigned, _gaps(rows))
 
 
-def _repeats(rows: pd.DataFrame) -> Array:
-    """A mask of the entries that another statement has too, or that a later one corrects."""
-    repeats, day = np.zeros(len(rows), dtype=bool), [*_ACCOUNT, "day"]
-    run = rows.groupby([*day, "file", "page"], sort=False).ngroup()
-    is_shared = run.groupby([rows[name] for name in day]).transform("nunique") > 1
-    amount, before, runs = rows["amount"].to_numpy(), rows["before"].to_numpy(), run.to_numpy()
-    for of_day in rows[is_shared].groupby(day).groups.values():
-        positions, kept = of_day.to_numpy(), list[_Run]()
-        for own in np.split(positions, np.flatnonzero(np.diff(runs[positions])) + 1):
-            balances = np.append(before[own], before[own[-1]] + amount[own[-1]]).round(DIGITS).tolist()
-            later = _Run(own, Counter(amount[own].tolist()), balances)
-            if not any(map(later.lies_in, kept)):
-                kept = [each for each in kept if not (each.lies_in(later) or each.is_corrected_by(later))] + [
-                    later
-                ]
-        repeats[positions] = True
-        repeats[np.concatenate([each.rows for each in kept])] = False
-    return repeats
+def _with_one_name_an_account(rows: pd.DataFrame) -> pd.DataFrame:
+    """MT940 may give a bank's code and a number for what others give as an IBAN. The first name stays."""
+    names = rows.groupby("account")["day"].min().sort_values(kind="stable").index
+    same: dict[str, str] = {}
+    for name in names[names.str.contains("/")]:
+        bank, _, number = map(re.escape, name.rpartition("/"))
+        ibans = names[names.str.fullmatch(rf"{number}|[A-Z]{{2}}\d\d{bank}0*{number.lstrip('0')}")]
+        same |= dict.fromkeys([name, *ibans], min([name, *ibans], key=names.get_loc))
+    account = rows["account"].replace(same)
+    return rows.assign(account=account, store=rows["store"].mask(rows["store"] == rows["account"], account))
+
+
+def _with_broken_references_read(rows: pd.DataFrame) -> pd.DataFrame:
+    """Of two readings, the one counts that names a store which other entries name beyond doubt."""
+    is_sure = rows["other_store"] == ""
+    known = set(rows.loc[is_sure, "store"])
+    other = rows["other_store"].where(rows["other_store"].isin(known), "")
+    store = rows["store"].where(rows["store"].isin(known), other)
+    return rows.assign(store=store, why=rows["why"].where(is_sure | (store != ""), BROKEN))
 
 
 def _with_reversals_placed(rows: pd.DataFrame) -> pd.DataFrame:
@@ -113,9 +94,9 @@ def _with_reversals_placed(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _gaps(rows: pd.DataFrame) -> list[str]:
     """Where an account's balance does not go on from one day with entries to the next."""
-    days = rows.groupby([*_ACCOUNT, "day"])
+    days = rows.groupby([*ACCOUNT, "day"])
     known = pd.DataFrame({"first": days["before"].first(), "moved": days["amount"].sum()}).reset_index()
-    earlier = known.assign(last=known["first"] + known["moved"]).groupby(_ACCOUNT)[["day", "last"]].shift()
+    earlier = known.assign(last=known["first"] + known["moved"]).groupby(ACCOUNT)[["day", "last"]].shift()
     jump = (known["first"] - earlier["last"]).round(DIGITS)
     return [
         f"A statement of account {known['account'][row]} seems to be missing "

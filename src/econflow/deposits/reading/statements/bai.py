@@ -11,6 +11,7 @@ from econflow.deposits.reading.statements.statement import AGAIN, Entry, Stateme
 from econflow.errors import InputError
 
 OPENING, CLOSING = "010", "015"  # the ledger balances
+CREDITS = "100"  # their total
 _REVERSALS = {"252", "254", "258", "552", "554", "555", "557", "558", "694", "695"}
 _OF_THE_BANK = {"275", "277", "346", "347", "354", "524", "564", "575", "577", "654", "656", "661", "698"}
 _CREDIT, _DEBIT = constants.TypeCodeTransaction.credit, constants.TypeCodeTransaction.debit
@@ -75,4 +76,12 @@ def _statement(name: str, group: Any, account: Any) -> Statement:
         )
         for each in details
     ]
-    return Statement(number, currency, balances.get(OPENING), balances.get(CLOSING), entries)
+    if balances.get(CREDITS, 0) > (listed := sum(each.amount for each in entries if each.amount > 0)):
+        raise InputError(
+            f"{name}: account {number} has credits of {balances[CREDITS]:,} {currency}, but lists only "
+            f"{listed:,}. Ask the bank for a report with all details."
+        )
+    is_correction = group.group_status == constants.GroupStatus.correction
+    return Statement(
+        number, currency, balances.get(OPENING), balances.get(CLOSING), entries, 0, is_correction
+    )

@@ -24,16 +24,18 @@ NO_STORE, SEVERAL, THE_BANKS, DEBIT = (
     "it is a charge, interest or a sweep",
     "it is a debit, and debits are skipped",
 )
+BROKEN = "its reference is broken at the end of a line, and may mean either of two stores"
 _HEAD_BYTES, _EPOCH = 2**16, datetime.date(1970, 1, 1).toordinal()
 _FORMATS = {
     "camt": re.compile(rb"\A\W*<.*?(?:camt\.05[234]|<(?:\w+:)?BkToCstmr|<!ENTITY)", re.DOTALL),
-    "mt940": re.compile(rb"(?:\A\W*|\n|\{4:):20:.*\n(?::21:.*\n)?:25P?:"),
+    "mt940": re.compile(rb"(?:\A\W*|\n|\{4:):20:.*\n(?::(?:21|NS):.*\n(?:\d.*\n)*)*:25P?:"),
     "bai2": re.compile(rb"\A\W*01,.*\n(?:88,.*\n|\s*\n)*02,[^,\n]*,[^,\n]*,[1-4]?,\d{6},"),
 }
 # What a ledger of statements has beside the usual columns, until they are compared with each other.
 _COLUMNS = {
     **{"store": "category", "day": np.int32, "amount": float, "currency": "category", "account": "category"},
     **{"page": np.int32, "before": float, "is_reversal": bool, "reference": "category", "why": "category"},
+    **{"other_store": "category", "is_correction": bool},
 }
 
 
@@ -52,18 +54,27 @@ def read_statements(origin: Origin, data: bytes, settings: FileSettings) -> Ledg
             raise InputError(f"{origin.name}: '{statement.currency}' is no known currency. {AGAIN}")
         balance, account = statement.first_balance, account_key(statement.account)
         for entry in sorted(statement.entries, key=lambda entry: entry.day):
-            store, why = _owner(entry, account, owners)
-            if store and entry.amount < 0 and not (entry.is_reversal or owners.named_in(entry.reference)):
+            store, other, why = _owner(entry, account, owners)
+            if store and (entry.amount < 0) != entry.is_reversal:  # a debit, or its reversal
                 debits.append(f"{account} | {entry.day} | {entry.amount} | {entry.reference}")
-                store, why = ("", DEBIT) if settings.debits == "skip" else (store, why)
+                if settings.debits == "skip":
+                    store, other, why = "", "", DEBIT
             before = np.nan if balance is None else float(balance)
-            about = page, before, entry.is_reversal, entry.reference * (not store), why
+            about = (
+                page,
+                before,
+                entry.is_reversal,
+                entry.reference * bool(other or not store),
+                why,
+                other,
+                statement.is_correction,
+            )
             rows.append(
                 (store, entry.day.toordinal() - _EPOCH, float(entry.amount), currency, account, *about)
             )
             balance = None if balance is None else balance + entry.amount
     if debits and not settings.debits:
-        cause = f"{origin.name}: a store's account has debits. Do they lessen its deposits?"
+        cause = f"{origin.name}: a store has debits. Do they lessen its deposits?"
         doubts.questions.append(
             Question(cause, ("debits",), ["subtract", "skip"], {}, origin.folder, debits[:ROWS_SHOWN])
         )
@@ -97,11 +108,12 @@ def _parsed(name: str, data: bytes, encoding: str | None) -> list[Statement]:
     return read_bai2(name, text)
 
 
-def _owner(entry: Entry, account: str, owners: Owners) -> tuple[str, str]:
-    """Its store, or why it has none."""
+def _owner(entry: Entry, account: str, owners: Owners) -> tuple[str, str, str]:
+    """Its store, another that a broken reference may mean instead, and why it has none."""
     if entry.is_the_banks:
-        return "", THE_BANKS
-    if len(named := owners.named_in(entry.reference)) > 1:
-        return "", SEVERAL
-    store = named.pop() if named else owners.of_account(account)
-    return store, "" if store else NO_STORE
+        return "", "", THE_BANKS
+    spaced = owners.named_in(entry.spaced_reference)
+    if len(named := owners.named_in(entry.reference) or spaced) > 1:
+        return "", "", SEVERAL
+    store = min(named) if named else owners.of_account(account)
+    return store, min(spaced - named, default=""), "" if store else NO_STORE

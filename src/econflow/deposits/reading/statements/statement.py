@@ -16,6 +16,7 @@ class Entry(NamedTuple):
     reference: str
     is_reversal: bool = False
     is_the_banks: bool = False  # a charge, interest or a sweep between accounts, by its code
+    spaced_reference: str = ""  # if its text is broken where a word may have ended, or may go on
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Statement:
     closing: Decimal | None
     entries: list[Entry]  # those that are booked
     pending: int = 0  # and so in no balance
+    is_correction: bool = False  # of all that was reported for its day before
 
     def refuse_unbalanced(self, name: str) -> None:
         if self.opening is None or self.closing is None:

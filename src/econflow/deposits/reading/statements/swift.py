@@ -56,21 +56,29 @@ def _statement(name: str, page: Any) -> Statement:
         Entry(
             each.data.get("entry_date") or each.data["date"],
             each.data["amount"].amount,
-            _reference(each.data),
+            _reference(each.data, ""),
             each.data["status"].upper().startswith("R"),
             (each.data["id"] or "")[1:] in _OF_THE_BANK,
+            _reference(each.data, " "),
         )
         for each in page
     ]
-    return Statement(account, closing.amount.currency, opening.amount.amount, closing.amount.amount, entries)
+    currency = closing.amount.currency
+    return Statement(
+        account.removesuffix(currency).strip(" /"),
+        currency,
+        opening.amount.amount,
+        closing.amount.amount,
+        entries,
+    )
 
 
-def _reference(data: dict[str, Any]) -> str:
+def _reference(data: dict[str, Any], joint: str) -> str:
+    """`joint` stands where a part has its full length."""
     lines = (data.get("transaction_details") or "").splitlines()
     parts, full = lines, FULL_LINE
     if re.match(r"\d{3}\?", joined := "".join(lines)):
         parts, full = re.split(r"\?\d\d", joined)[1:], FULL_SUBFIELD
-    details = "".join(part + " " * (len(part) < full) for part in parts)
-    return " ".join(
-        filter(None, (details.strip(), data.get("customer_reference"), data.get("extra_details")))
-    )
+    details = "".join(part + (" " if len(part) < full else joint) for part in parts)
+    others = (data.get(name) for name in ("customer_reference", "extra_details", "non_swift_text"))
+    return " ".join(filter(None, (details.strip(), *others)))
