@@ -128,6 +128,7 @@ def test_a_split_deposit_settles_itself_and_a_store_that_often_splits_only_waits
         "pending"
     ] * 2 + ["flagged"]
     assert against_tills(result)["at_stake"].tolist() == [pytest.approx(parts[22], rel=0.03)]
+    assert not result.payments.query("store == @store")["hold"].any()
 
 
 def test_a_store_that_stops_banking_is_overdue_with_the_exact_sum_until_it_pays(tills):

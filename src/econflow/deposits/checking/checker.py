@@ -174,7 +174,7 @@ class _History:
 
     def __init__(self, panel: Panel, decisions: Decisions, calibration: Calibration, limits: Limits) -> None:
         self.panel, self.decisions, self.calibration, self.row = panel, decisions, calibration, 0
-        self.factors = Factors.fit(panel.as_declared())
+        self.factors = Factors.fit(panel)
         self.watch, self.takings = Watch(panel, self.factors, limits), np.full(panel.amount.shape, np.nan)
         self.daily: Array = np.zeros(len(panel.stores), dtype=bool)
 

@@ -12,9 +12,11 @@ from econflow.deposits.models.peers import PeerRegression
 from econflow.deposits.models.stepping import store_keys
 from econflow.deposits.models.week import WEEK
 from econflow.deposits.panel import Array, Panel
+from econflow.deposits.settings import COUNTING_TOLERANCE
 
 FACTORS, RIDGE = 24, 0.5  # more factors gain little, and each store has to learn its share in every one
 UNDONE, FEWEST_SMOOTH = 0.2, 3  # a correlation; with fewer smooth peers, the others are better than none
+FEWEST_FIGURES = 28  # of the tills, for a store to be a peer by those
 LARGEST_LOG_RATIO = 1.5  # beyond it, an amount says more about its own store than about the day
 # The least and the most by which a store's weekday may be expected to differ from the chain's, in logs.
 WEEKDAY_SPREAD = (0.15, 0.5)
@@ -26,11 +28,13 @@ class Factors:
     peers: list[str]
     usual: Array  # weekdays by peers: the median deposit, or NaN where they make none
     regression: PeerRegression  # of the log ratios to that
+    of_tills: list[bool]  # for each peer, whether those are of its tills' figures rather than its deposits
 
     @classmethod
     def fit(cls, panel: Panel) -> Self:
         weekday = panel.days.day_of_week
-        amount = pd.DataFrame(np.where(panel.closed, np.nan, panel.amount))
+        amounts, of_tills = _of_one_kind(panel)
+        amount = pd.DataFrame(np.where(panel.closed, np.nan, amounts))
         paid = (amount > 0).where(amount.notna() & (amount[::-1] > 0).cummax()[::-1]).astype(float)
         rates = paid.groupby(weekday).mean().reindex(range(WEEK))
         rates = rates.where(rates > OFTEN)
@@ -50,9 +54,8 @@ class Factors:
             is_peer[is_peer] = is_smooth
             values, usual = values[:, is_smooth], usual[:, is_smooth]
         regression = PeerRegression.fit(values, FACTORS, RIDGE)
-        return cls(
-            [key for key, peer in zip(store_keys(panel), is_peer, strict=True) if peer], usual, regression
-        )
+        peers = [key for key, peer in zip(store_keys(panel), is_peer, strict=True) if peer]
+        return cls(peers, usual, regression, of_tills[is_peer].tolist())
 
     @property
     def count(self) -> int:
@@ -84,11 +87,34 @@ class Factors:
         )
 
     def state(self) -> State:
-        return {"peers": self.peers, "usual": self.usual, "regression": self.regression.state()}
+        return {
+            "peers": self.peers,
+            "usual": self.usual,
+            "regression": self.regression.state(),
+            "of_tills": self.of_tills,
+        }
 
     @classmethod
     def restored(cls, state: State) -> Self:
-        return cls(state["peers"], state["usual"], PeerRegression.restored(state["regression"]))
+        of_tills = state.get("of_tills", [False] * len(state["peers"]))
+        return cls(state["peers"], state["usual"], PeerRegression.restored(state["regression"]), of_tills)
+
+
+def _of_one_kind(panel: Panel) -> tuple[Array, Array]:
+    """A store's deposits and its takings differ by weekday if it banks late, and so must not be mixed."""
+    if (declared := panel.declared) is None:
+        return panel.amount, np.zeros(len(panel.stores), dtype=bool)
+    figures = (declared > 0).sum(axis=0)
+    is_same = (np.abs(panel.amount - declared) <= COUNTING_TOLERANCE * declared).sum(axis=0) > DAILY * figures
+    of_tills = (
+        ~is_same & (figures >= np.minimum(FEWEST_FIGURES, (panel.amount > 0).sum(axis=0) / 2)) & (figures > 0)
+    )
+    has_begun = np.maximum.accumulate(declared > 0)
+    return np.where(
+        of_tills,
+        np.where(has_begun, np.nan_to_num(declared), np.nan),
+        np.where(has_begun & ~is_same, np.nan, panel.amount),
+    ), of_tills
 
 
 def _banks_smoothly(values: Array) -> Array:

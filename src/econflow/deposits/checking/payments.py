@@ -7,10 +7,15 @@ from econflow.deposits.checking.holds import CLEARED, Hold, Holds
 from econflow.deposits.checking.journal import MILLS, Deposit, Doubt, Payment
 from econflow.deposits.checking.opening import SINGLE_DAYS
 from econflow.deposits.checking.result import Check
-from econflow.deposits.checking.statuses import FLAGGED, NOT_JUDGED, OK
+from econflow.deposits.checking.statuses import FLAGGED, NOT_JUDGED, OK, PENDING
 from econflow.deposits.checking.unpaid import Unpaid
 
-_REASONS = {OK: "In order", FLAGGED: "Flagged, with no excess to hold", NOT_JUDGED: "Not judged by itself"}
+_REASONS = {
+    OK: "In order",
+    FLAGGED: "Flagged, with no excess to hold",
+    NOT_JUDGED: "Not judged by itself",
+    PENDING: "More may follow",
+}
 _LOST = (
     "The ledger no longer has this deposit of {:,.2f}, as if its export were gone. It stays paid. "
     "To take it back, give the store a row with the amount 0 for that day"
@@ -94,11 +99,16 @@ class Payout:
         found = [
             each for each in found if not (each.case and each.case[1] == SHARED and each[:2] in self.matched)
         ]
-        in_groups = self._judged_in_groups()
+        in_groups, complete = self._judged_in_groups(), day_number(check.panel.complete_through)
         seen = {each[:2] for each in now if each[:2] in self.statuses or each in self.changes}
         seen &= {each[:2] for each in unreleased}
         for store, day in sorted(each for each in seen if self.statuses.get(each) != OK):
-            if (status := self._status(store, day)) != NOT_JUDGED or (store, day) not in in_groups:
+            status = self._status(store, day)
+            # Once its day is over, a deposit is pending only for what may yet come, and has no excess.
+            is_settled = (
+                day <= complete if status == PENDING else status == NOT_JUDGED and (store, day) in in_groups
+            )
+            if not is_settled:
                 found += doubts.of_status(store, day, status, now)
         # A doubt stands until this check has judged it again, which one that lacks its case has not.
         standing = [

@@ -107,6 +107,8 @@ def _against_peers(case: Case) -> str:
     total, since = money(abs(case.money), case.currency), _date(case.first_day)
     if case.flag == UNREADABLE:
         return f"Its rows since {since} cannot be read or converted, so about {total} is not checked"
+    if case.flag == MISSING and case.kind == DECLARED and case.entries[-1].booked > case.opened:
+        return f"Nothing was declared or banked on {days} days since {since}, though about {total} was due"
     if case.flag == MISSING and not (case.reason and (days == 1 or case.kind == DECLARED)):
         return f"No deposit, though about {total} was due" + (f" since {since}" if days > 1 else "")
     if (days == 1 or case.flag == MISSING) and case.reason and not case.is_lasting:

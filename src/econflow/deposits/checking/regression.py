@@ -13,7 +13,7 @@ import numpy as np
 
 from econflow.deposits.checking.account import TINY, Account, Statement, Takings
 from econflow.deposits.checking.day import Day
-from econflow.deposits.checking.factors import Factors
+from econflow.deposits.checking.factors import WEEKDAY_SPREAD, Factors
 from econflow.deposits.checking.per_store import PerStore, decay, start, step
 from econflow.deposits.model_file import State
 from econflow.deposits.models.deviations import FIRST_DEPOSIT_ERROR, mean_of_others
@@ -59,6 +59,7 @@ class Regression(PerStore):
     typical: Array = start(0.0)  # the mean regressors of its deposits
     offset: Array = start(0.0)  # what the other weights have added to a typical day
     deposits: Array = start(0)
+    of_tills: Array = start(False)  # whether its amounts are its tills' figures, and unlike its deposits
     noise: Array = start(FIRST_NOISE)
     weekday_noise: Array = start(1.0, WEEK)
     weekday_variance: Array = start(0.0, WEEK)  # of the safe, from each weekday's own noise
@@ -110,6 +111,13 @@ class Regression(PerStore):
     def set_level(self, stores: Array | int, level: Array | float) -> None:
         self.weights[stores, LEVEL] = level - self.offset[stores]
 
+    def turn_to_tills(self, stores: list[int]) -> None:
+        """Deposits, its own or the peers', say little of the weekdays of a store's takings."""
+        self.of_tills[stores], weekdays = True, np.ix_(stores, range(WEEKDAYS, LOADINGS))
+        typical = self.factors.of_typical_store()[0][:WEEK]
+        self.weights[weekdays] = typical * any(self.factors.of_tills)
+        np.einsum("sww->sw", self.covariance)[weekdays] = WEEKDAY_SPREAD[1] ** 2
+
     def morning(self) -> None:
         if (new := self.deposits == 0).any():
             self.set_level(
@@ -133,8 +141,9 @@ class Regression(PerStore):
     def estimate(self, day: Day, visible: Array) -> Estimate:
         """No store's own amount has a part in its estimate."""
         present = self.peers >= 0
+        is_alike = np.where(self.factors.of_tills, day.by_tills[self.peers], ~self.of_tills[self.peers])
         common, covariance, own = self.factors.today(
-            np.where(present, visible[self.peers], np.nan), day.weekday, self.recent
+            np.where(present & is_alike, visible[self.peers], np.nan), day.weekday, self.recent
         )
         regressors = np.zeros(self.weights.shape)
         regressors[:, LEVEL] = regressors[:, WEEKDAYS + day.weekday] = 1

@@ -6,6 +6,7 @@ from econflow.deposits.checking.cases import OVERDUE, Entry
 from econflow.deposits.checking.statuses import NOT_JUDGED, OK, PENDING
 from econflow.deposits.checking.tills import carry, wording
 from econflow.deposits.checking.tills.matching import (
+    CLEAR,
     ESTIMATE_ERRORS,
 )
 from econflow.deposits.checking.tills.store_day import Outcome, StoreDay, span_of
@@ -19,13 +20,13 @@ from econflow.deposits.settings import COUNTING_TOLERANCE
 
 BACK_AFTER = 28  # deposits in order, which stop a case from growing; a skim shows only now and then
 LEAST_IMPLIED = 0.25  # of their estimate, that a deposit must hold of days without a figure to be of them
-WHOLE_AFTER = 3  # deposits in a row that are exactly the next days' takings
+WHOLE_AFTER = 4  # deposits in a row that are exactly the next days' takings
 
 
 class ByBalance(StoreDay):
     def deposit(self, amount: float, usual: carry.Carry, is_complete: bool) -> Outcome:
         till, claims, takings = self.till, self.claims, self.till.last_takings
-        wait, earlier = len(till.owed), sum(item.money for item in till.transit if item.state == REST)
+        wait = len(till.owed)
         held = sum(item.money for item in till.transit if item.is_owed or item.state == IN_GROUP)
         expected, error = held - usual.usual(takings), usual.error(takings, self.tolerance)
         margin = ESTIMATE_ERRORS * error
@@ -46,7 +47,7 @@ class ByBalance(StoreDay):
         if till.in_order >= BACK_AFTER:
             claims.stop()
         claims.stop(OVERDUE)
-        till.note_deposit(min(wait, till.longest_wait + 1), balance < earlier)
+        till.note_deposit(min(wait, till.longest_wait + 1))
         status = PENDING if abs(usual.sum) > carry.CALM else OK
         reason = wording.kept(max(balance, 0), self.currency, is_usual=status == OK)
         if usual.count < carry.KNOWN_AFTER:
@@ -71,7 +72,9 @@ class ByBalance(StoreDay):
     def _whole_days(self, amount: float, usual: carry.Carry) -> Outcome | None:
         """A store that only banks late, or has changed its habit, is matched by days from here on."""
         till, figures = self.till, self.till.figures
-        exactly = min(self.tolerance, COUNTING_TOLERANCE)  # within a wide one, any store would seem to
+        exactly = CLEAR * min(
+            self.tolerance, COUNTING_TOLERANCE
+        )  # within a wide one, any store would seem to
         runs = {
             (first, stop): figures[first - 1].day if first else 0
             for stop in range(1, len(figures) + 1)
@@ -85,12 +88,8 @@ class ByBalance(StoreDay):
         if usual.whole_deposits < WHOLE_AFTER:
             return None
         estimated = [item for item in till.transit if item.variance and item.day > usual.whole_through]
-        till.carry, till.transit, till.returns, till.return_count = (
-            None,
-            sorted(figures[stop:] + estimated),
-            0,
-            0,
-        )
+        till.carry, till.transit = None, sorted(figures[stop:] + estimated)
+        till.rests, till.excesses, till.was_short = [], [], False
         till.lags[min(len(till.transit), LONGEST_LAG)] += WHOLE_AFTER
         expected, covers = sum(item.money for item in figures[first:stop]), span_of(figures[first:stop])
         return Outcome(OK, f"Matches the takings of {covers}", expected, self.tolerance * amount, covers)

@@ -5,9 +5,12 @@ from collections.abc import Sequence
 from econflow.deposits.checking.cases import OVERDUE, Entry
 from econflow.deposits.checking.statuses import NOT_JUDGED, OK, PENDING
 from econflow.deposits.checking.tills import wording
+from econflow.deposits.checking.tills.carry import Carry
 from econflow.deposits.checking.tills.matching import (
     CENT,
+    CLEAR,
     Match,
+    Path,
     Terms,
     best_match,
     second_look,
@@ -16,28 +19,28 @@ from econflow.deposits.checking.tills.store_day import Outcome, StoreDay, span_o
 from econflow.deposits.checking.tills.till import (
     IN_GROUP,
     OPENING,
+    PRESUMED,
     REST,
     Item,
-    Reading,
 )
 
 # Shortfalls inside the tolerance are summed, in tolerances and less an allowance each, up to a limit.
 SMALL_ALLOWANCE, SMALL_LIMIT = 0.05, 3.0
 STILL_SHORT = 0.3  # of the tolerance; such a shortfall carries on a case that has several already
 BACK_AFTER = 3  # deposits in order, which stop a case from growing
-OPENING_DEPOSITS = 3  # that may hold takings from before the first figure
+OPENING_DEPOSITS = 5  # that may hold takings from before the first figure
+REVISED = 4  # deposits, which may be read anew
+NEW_FOR = 30  # deposits, within which a store's cases may be only from not knowing that it keeps a share
+MOST_KEPT = 3  # days' takings
 
 
 class ByDays(StoreDay):
     def deposit(self, amount: float, lag_costs: Sequence[float], is_complete: bool) -> Outcome:
         till = self.till
         match = best_match(till.transit, amount, terms := self._terms(lag_costs))
-        if (
-            till.last
-            and not match.is_plain
-            and (other := second_look(till.last, till.transit, amount, match, terms))
-        ):
-            self._revise(till.last, other)
+        others = [] if match.is_plain else second_look(till.readings, till.transit, amount, match, terms)
+        if others:
+            self._revise(others)
             match = best_match(till.transit, amount, self._terms(lag_costs))
         if not (is_complete or match.fits):
             return Outcome(
@@ -46,35 +49,64 @@ class ByDays(StoreDay):
                 match.expected,
                 match.margin,
             )
-        return self._against_days(amount, match)
+        if (
+            match.estimated
+            and match.fits
+            and any(item.state == OPENING for item in till.transit[match.first : match.stop])
+        ):
+            return self._opening(amount, match)
+        return self._against_days(amount, match, bool(others))
 
     def _terms(self, lag_costs: Sequence[float]) -> Terms:
-        kept, claims = self.till.kept, [case.money for case in self.claims.open]
-        return Terms(self.tolerance, self.cash_float - kept, kept, lag_costs, claims)
+        """Any first deposit would fit with the help of the float."""
+        till, claims = self.till, [case.money for case in self.claims.open]
+        room = 0 if till.transit and till.transit[0].state == OPENING else self.cash_float - till.kept
+        return Terms(self.tolerance, room, till.kept, lag_costs, claims, till.was_short)
 
-    def _revise(self, last: Reading, match: Match) -> None:
+    def _revise(self, others: Path) -> None:
         till = self.till
-        till.transit = last.transit[match.stop :] + [item for item in till.transit if item.day > last.day]
-        till.lags[match.lag] += 1
-        self.claims.withdraw(last.day)
-        if not match.fits:
-            covers = span_of(last.transit[: match.stop])
-            reason = wording.gap(match.gap, match.expected, covers, self.currency, bool(match.estimated))
-            self.claims.book([Entry(self.today, last.day, match.gap, last.deposit, match.expected)], reason)
+        for old, (new, match) in zip(till.readings, others, strict=True):
+            if old.covered == new.covered:
+                continue
+            till.count_lag(old, -1)
+            till.count_lag(new)
+            self.claims.withdraw(old.day)
+            till.small, till.small_sum = [], 0
+            if not match.fits:
+                covers = span_of(new.covered)
+                reason = wording.gap(match.gap, match.expected, covers, self.currency, bool(match.estimated))
+                self.claims.book([Entry(self.today, new.day, match.gap, new.deposit, match.expected)], reason)
+        till.readings, till.was_short = [], match.is_short
+        till.transit = new.transit[new.stop :] + [item for item in till.transit if item.day > new.day]
 
-    def _against_days(self, amount: float, match: Match) -> Outcome:
+    def _opening(self, amount: float, match: Match) -> Outcome:
+        """Which of the declared days it holds as well, only a later deposit's exact sum can show."""
+        till, wait = self.till, len(self.till.owed)
+        till.unplaced += amount * (1 + self.tolerance)
+        for at, item in enumerate(till.transit):
+            if item.is_owed:
+                if item.money > till.unplaced:
+                    break
+                till.transit[at], till.unplaced = item._replace(state=PRESUMED), till.unplaced - item.money
+        if till.deposits + 1 >= OPENING_DEPOSITS:
+            till.transit = [item for item in till.transit if item.state != OPENING]
+        till.readings = []
+        till.note_deposit(wait)
+        reason = "It may hold takings from before the tills' first figure"
+        return Outcome(NOT_JUDGED, reason, match.expected, match.margin, "", self.claims.mark)
+
+    def _against_days(self, amount: float, match: Match, is_revised: bool) -> Outcome:
         till, claims = self.till, self.claims
-        wait = len(till.owed) + bool(claims.running(OVERDUE)) * (till.longest_wait + 1)
+        wait = sum(item.is_owed or item.state == PRESUMED for item in till.transit[match.first :])
+        wait += bool(claims.running(OVERDUE)) * (till.longest_wait + 1)
         before, reached = till.transit[: match.first], till.transit[match.first : match.stop]
         covered = [item for item in reached if match.estimated or not item.variance]
-        reading, till.transit = (
-            Reading(self.today, amount, till.transit, match.stop, match.cost),
-            till.transit[match.stop :],
-        )
+        reading = match.reading(self.today, amount, till.transit, till.was_short)
+        till.transit = till.transit[match.stop :]
         if not match.fits or match.estimated:
             self._keep_opening([*before, *reached])
         till.kept += match.expected - amount - match.gap
-        till.lags[match.lag] += match.fits and not match.estimated
+        till.count_lag(reading)
         rest = sum(item.money for item in covered if item.state == REST)
         brings_back = rest > 0 and match.gap < rest - match.margin
         if match.claim is not None:
@@ -83,17 +115,12 @@ class ByDays(StoreDay):
         if before or len(covered) < len(reached):
             self.give_up([item for item in (*before, *reached) if item not in covered])
             self._passed_over([item for item in before if item.is_owed])
+        till.unplaced = 0
         self.repay_groups(covered)
         covers = span_of(covered)
         status, reason = OK, f"Matches the takings of {covers}" if covers else ""
         if match.fits and match.estimated:
-            is_opening = any(item.state == OPENING for item in covered)
-            status = NOT_JUDGED if is_opening else OK
-            reason = (
-                "It holds takings from before the tills' first figure"
-                if is_opening
-                else f"Fits the takings of {covers}, some of them estimated"
-            )
+            reason = f"Fits the takings of {covers}, some of them estimated"
         elif match.fits:
             self._count_small(amount, match, covers)
         elif match.gap > 0 and till.splits and (not rest or brings_back) and not match.estimated:
@@ -106,15 +133,34 @@ class ByDays(StoreDay):
             brings_back |= self._book_gap(amount, match, covers)
         # One that has settled other money is final.
         is_final = (
-            brings_back
+            is_revised
+            or brings_back
             or match.claim is not None
             or claims.running(OVERDUE)
-            or any(item.state == IN_GROUP for item in reached)
+            or any(item.state in (IN_GROUP, REST) for item in (*reached, *till.transit))
         )
-        till.last = None if is_final else reading
+        till.readings = [] if is_final else [*till.readings, reading][-REVISED:]
         claims.stop(OVERDUE)
-        till.note_deposit(min(wait, till.longest_wait + 1), brings_back)
+        till.was_short = match.is_short
+        is_excess = (brings_back and not match.fits) or (
+            not match.estimated and match.gap < -CLEAR * match.margin
+        )
+        till.note_deposit(min(wait, till.longest_wait + 1), brings_back, is_excess)
+        if till.keeps_a_share:
+            self._go_by_balance()
         return Outcome(status, reason, match.expected, match.margin, covers, claims.mark)
+
+    def _go_by_balance(self) -> None:
+        """What a new store seemed to lack or to have too much, day by day, is the share that it keeps."""
+        till, claims = self.till, self.claims
+        till.carry, till.readings = Carry(), []
+        cases = claims.all_open()
+        money = sum(case.money for case in cases)
+        if till.deposits <= NEW_FOR and abs(money) <= MOST_KEPT * till.last_takings:
+            for case in cases:
+                case.ended = self.today
+            till.take(-money)
+            claims.mark = None
 
     def _book_gap(self, amount: float, match: Match, covers: str) -> bool:
         """Says whether the deposit has brought money that an earlier one lacked."""
@@ -150,8 +196,12 @@ class ByDays(StoreDay):
             self.claims.stop()
 
     def _passed_over(self, items: list[Item]) -> None:
-        till, money = self.till, sum(item.money for item in items)
-        if abs(money) < CENT:
+        till = self.till
+        if items and till.unplaced:  # a part of the oldest came with the first deposits, or is the float
+            lacking = max(items[0].money - till.unplaced, 0)
+            till.kept += (floated := min(lacking, self.cash_float - till.kept))
+            items = [items[0]._replace(money=lacking - floated), *items[1:]]
+        if abs(money := sum(item.money for item in items)) < CENT:
             return
         if till.splits and not any(item.state == REST for item in items):
             till.transit[:0] = [item._replace(state=REST) for item in items]

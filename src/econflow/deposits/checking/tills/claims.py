@@ -12,10 +12,14 @@ MOST_CLAIMS = 3  # the latest cases, whose money a deposit is tried for
 class Claims:
     def __init__(self, docket: Docket, store: int, today: int) -> None:
         self.docket, self.store, self.today = docket, store, today
-        self.open = [
-            case for case in docket.booked_since(store, today - REPAYMENT_DAYS) if case.is_against_tills
-        ][:MOST_CLAIMS]
+        self.open = self.all_open()[:MOST_CLAIMS]
         self.mark: Mark | None = None
+
+    def all_open(self) -> list[Case]:
+        return [case for case in self.recent() if case.is_against_tills]
+
+    def recent(self) -> list[Case]:
+        return self.docket.booked_since(self.store, self.today - REPAYMENT_DAYS)
 
     def running(self, kind: str = "") -> Case | None:
         return next((case for case in self.open if case.is_running and case.kind == kind), None)

@@ -4,19 +4,21 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from econflow.deposits.checking.cases import DECLARED, MISSING, OVERDUE, Entry
+from econflow.deposits.checking.cases import DECLARED, MISSING, NEVER, OVERDUE, Case, Entry
 from econflow.deposits.checking.casework import Mark
 from econflow.deposits.checking.statuses import OK, PENDING
 from econflow.deposits.checking.tills import wording
 from econflow.deposits.checking.tills.claims import Claims
 from econflow.deposits.checking.tills.till import (
     ESTIMATE,
+    HIATUS,
     IN_GROUP,
     KNOWN_AFTER,
-    RARELY_SILENT,
     Item,
     Till,
 )
+
+RARELY_SILENT = 0.02  # spells with neither a figure nor money for each trading day, below which one is a case
 
 
 class Outcome(NamedTuple):
@@ -54,10 +56,11 @@ class StoreDay:
             claims.book(
                 [Entry(self.today, item.day, item.money, None, item.money) for item in owed], "", OVERDUE
             )
-            till.transit, till.last = [item for item in till.transit if not item.is_owed], None
-        if not till.owed and sum(item.state == ESTIMATE for item in till.transit) > till.longest_wait:
+            till.transit, till.readings = [item for item in till.transit if not item.is_owed], []
+        silent = sum(item.state == ESTIMATE for item in till.transit)
+        if not till.owed and (silent > till.usual_wait or (silent and self._silence())):
             self.give_up([item for item in till.transit if item.variance])
-            till.transit = [item for item in till.transit if not item.variance]
+            till.transit, till.readings = [item for item in till.transit if not item.variance], []
         money = sum(item.money for item in owed)
         if not till.transit:
             status, reason = (
@@ -66,7 +69,7 @@ class StoreDay:
                 else (OK, "No deposit, and nothing is in transit")
             )
         elif not owed:
-            status, reason = PENDING if is_due else OK, "No deposit, and no figure from the tills"
+            status, reason = PENDING if is_due or silent else OK, "No deposit, and no figure from the tills"
         else:
             status = PENDING if is_due else OK
             reason = wording.in_transit(money, owed[0].day, self.currency)
@@ -75,14 +78,27 @@ class StoreDay:
     def give_up(self, items: list[Item]) -> None:
         """A day without a figure whose money never came was a closure, or was not rung up at all."""
         till, claims = self.till, self.claims
-        silent = [item for item in items if item.state == ESTIMATE]
-        if silent and till.days > KNOWN_AFTER and till.silent_days < RARELY_SILENT * till.days:
-            entries = [Entry(self.today, item.day, item.money, None, item.money) for item in silent]
-            reason = wording.silent(span_of(silent))
-            case = claims.docket.open(claims.store, MISSING, self.today, entries, reason)
+        if not (silent := [item for item in items if item.state == ESTIMATE]):
+            return
+        entries = [Entry(self.today, item.day, item.money, None, item.money) for item in silent]
+        is_rare = till.days > KNOWN_AFTER and till.silences < RARELY_SILENT * till.days
+        if case := self._silence(before=silent[0].day):
+            case.entries += entries
+        else:
+            till.silences += 1
+            if not (is_rare or silent[-1].day - till.last_declared > HIATUS):
+                return
+            case = claims.docket.open(
+                claims.store, MISSING, self.today, entries, wording.silent(span_of(silent))
+            )
             case.kind, case.stopped = DECLARED, self.today
-            claims.mark = claims.mark or Mark(case, MISSING, case.money)
-        till.silent_days += len(silent)
+        claims.mark = claims.mark or Mark(case, MISSING, sum(item.money for item in silent))
+
+    def _silence(self, before: int = NEVER) -> Case | None:
+        """The case of silent days, if no figure has come between those and the day."""
+        since = self.till.last_declared if self.till.last_declared < before else before - 2
+        cases = (case for case in self.claims.recent() if (case.flag, case.kind) == (MISSING, DECLARED))
+        return next((case for case in cases if case.last_day > since), None)
 
     def repay_groups(self, covered: list[Item]) -> None:
         for item in covered:

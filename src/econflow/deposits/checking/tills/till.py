@@ -7,17 +7,19 @@ from econflow.deposits.checking.tills.carry import Carry
 from econflow.deposits.models.week import WEEK
 
 # What is special about an item. Its day had no figure, it is from before the first, it is left of a deposit,
-# it may be in a deposit that could not be read, or it is in a group's case.
+# it may be in an unreadable deposit, it is in a group's case, or the first deposits seem to hold it.
 ESTIMATE, OPENING, REST, UNSEEN, IN_GROUP = "estimate", "opening", "rest", "unseen", "in group"
-LONGEST_LAG = 3  # days of takings that a deposit leaves for the next; longer lags are counted together
-FIRST_WAIT, LONGEST_WAIT = 6, 14  # days of takings in transit: until a habit is known, and at the most
+PRESUMED = "presumed"
+LONGEST_LAG = 5  # days of takings that a deposit leaves for the next; longer lags are counted together
+# The most days of takings in transit: until a habit is known, which may be a weekly pick-up, and ever.
+FIRST_WAIT, LONGEST_WAIT = 10, 18
 KNOWN_AFTER, REMEMBERED = 10, 150  # deposits
 DUE, FEWEST_WEEKS = 0.85, 3  # a store is due on a weekday on which it has banked so often, so many times
-RETURNS_STEP = 1 / 20  # of the moving average
-# The shares of deposits that bring earlier money: of a store that splits, and of one that keeps a share over.
-SOMETIMES, KEEPS = 0.01, 0.2
-KEPT_FIGURES = 8
-RARELY_SILENT = 0.02  # the share of trading days with neither a figure nor money, below which one is a case
+# A store splits if so many of its latest deposits, of so many, have brought the rest of an earlier one.
+SPLITS, SPLITS_AMONG = 2, 60
+KEEPS, KEEPS_AMONG = 3, 12  # it keeps a share over if so many were more than the takings
+KEPT_FIGURES = 14
+HIATUS = 7  # days without a figure, after which the peers alone judge a store's deposits again
 
 
 class Item(NamedTuple):
@@ -32,6 +34,10 @@ class Item(NamedTuple):
     def is_owed(self) -> bool:
         return self.state in ("", REST)
 
+    @property
+    def is_trading_day(self) -> bool:
+        return not self.variance or self.state == ESTIMATE
+
 
 class Reading(NamedTuple):
     day: int
@@ -39,6 +45,12 @@ class Reading(NamedTuple):
     transit: list[Item]  # before it
     stop: int  # the items that it was taken to cover
     cost: float
+    lag: int | None  # if it was counted
+    was_short: bool  # the one before it
+
+    @property
+    def covered(self) -> list[Item]:
+        return self.transit[: self.stop]
 
 
 @dataclass(slots=True)
@@ -48,7 +60,8 @@ class Till:
     is_active: bool = False
     transit: list[Item] = field(default_factory=list)
     kept: float = 0.0  # of the float
-    last: Reading | None = None  # of the last deposit, which the next may show to be wrong
+    readings: list[Reading] = field(default_factory=list)  # the latest, which the next may show to be wrong
+    unplaced: float = 0.0  # of the first deposits, what no whole day's takings account for
     # The shortfalls inside the tolerance since their sum was last nothing: day, gap, deposited and expected.
     small: list[tuple[int, float, float, float]] = field(default_factory=list)
     small_sum: float = 0.0
@@ -64,30 +77,44 @@ class Till:
     banked: list[float] = field(default_factory=lambda: [0.0] * WEEK)  # the share of each weekday
     weeks: list[int] = field(default_factory=lambda: [0] * WEEK)
     missed_its_day: bool = False  # since the last deposit, as it was shut or the banks were
-    returns: float = 0.0
-    return_count: int = 0
+    # The numbers of the latest deposits that brought a rest, and of those that were more than the takings.
+    rests: list[int] = field(default_factory=list)
+    excesses: list[int] = field(default_factory=list)
+    was_short: bool = False  # the last one
     days: int = 0
-    silent_days: int = 0
+    silences: int = 0  # spells of trading days with neither a figure nor money
 
     @property
     def owed(self) -> list[Item]:
         return [item for item in self.transit if item.is_owed]
 
     @property
-    def longest_wait(self) -> int:
+    def usual_wait(self) -> int:
         """The most days of takings that may be in transit after a day without a deposit."""
         seen = [wait for wait, deposit in self.waits.items() if deposit > self.deposits - REMEMBERED]
-        usual = max([*seen, FIRST_WAIT if self.deposits < KNOWN_AFTER else 1])
-        return min(usual * (1 + self.missed_its_day), LONGEST_WAIT)
+        return max([*seen, FIRST_WAIT if self.deposits < KNOWN_AFTER else 1])
+
+    @property
+    def longest_wait(self) -> int:
+        return min(self.usual_wait * (1 + self.missed_its_day), LONGEST_WAIT)
 
     @property
     def splits(self) -> bool:
-        return self.return_count > 1 and self.returns > SOMETIMES
+        return len(self.rests) == SPLITS and self.rests[-1] > self.deposits - SPLITS_AMONG
+
+    @property
+    def keeps_a_share(self) -> bool:
+        """A thief never brings money back, so no theft is taken for a habit."""
+        return len(self.excesses) == KEEPS and self.excesses[0] > self.deposits - KEEPS_AMONG
+
+    @property
+    def is_late(self) -> bool:
+        return self.lags[0] < max(self.lags)
 
     @property
     def banks_each_day_that_day(self) -> bool:
         chances = [share for share, weeks in zip(self.banked, self.weeks, strict=True) if weeks]
-        return not self.carry and self.lags[0] == max(self.lags) and sum(chances) >= DUE * len(chances)
+        return not (self.carry or self.is_late) and sum(chances) >= DUE * len(chances)
 
     def is_due(self, weekday: int) -> bool:
         return self.banked[weekday] > DUE and self.weeks[weekday] >= FEWEST_WEEKS
@@ -97,20 +124,23 @@ class Till:
         self.last_takings, self.days = figure, self.days + 1
         self.figures = [*self.figures[1 - KEPT_FIGURES :], item] if self.carry else []
 
+    def count_lag(self, reading: Reading, times: int = 1) -> None:
+        if reading.lag is not None:
+            self.lags[reading.lag] += times
+
     def note_day(self, weekday: int, has_banked: bool) -> None:
         """One on which it had something to bank."""
         self.weeks[weekday] += 1
         self.banked[weekday] += (has_banked - self.banked[weekday]) / min(self.weeks[weekday], 26)
 
-    def note_deposit(self, wait: int, brings_earlier_money: bool) -> None:
-        """A thief never brings money back, so no theft is taken for a habit."""
+    def note_deposit(self, wait: int, brings_rest: bool = False, is_excess: bool = False) -> None:
         if not self.missed_its_day:
             self.waits[wait] = self.deposits
         self.deposits, self.missed_its_day = self.deposits + 1, False
-        self.return_count += brings_earlier_money
-        self.returns += (brings_earlier_money - self.returns) * max(RETURNS_STEP, 1 / (self.deposits + 1))
-        if not self.carry and self.return_count > 2 and self.returns > KEEPS:
-            self.carry, self.last = Carry(), None
+        if brings_rest:
+            self.rests = [*self.rests, self.deposits][-SPLITS:]
+        if is_excess:
+            self.excesses = [*self.excesses, self.deposits][-KEEPS:]
 
     def take(self, money: float) -> list[Item]:
         """Remove so much from the oldest items on, and return those that it reaches."""

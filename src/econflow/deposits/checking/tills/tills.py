@@ -26,16 +26,25 @@ from econflow.deposits.checking.tills.carry import Carry
 from econflow.deposits.checking.tills.claims import Claims
 from econflow.deposits.checking.tills.matching import CENT
 from econflow.deposits.checking.tills.store_day import Outcome
-from econflow.deposits.checking.tills.till import ESTIMATE, IN_GROUP, LONGEST_LAG, OPENING, UNSEEN, Item, Till
+from econflow.deposits.checking.tills.till import (
+    ESTIMATE,
+    HIATUS,
+    IN_GROUP,
+    LONGEST_LAG,
+    OPENING,
+    UNSEEN,
+    Item,
+    Till,
+)
 from econflow.deposits.models.distribution import Prediction
 from econflow.deposits.panel import Array, Panel
 from econflow.deposits.settings import Limits
 
-HIATUS = 7  # days without a figure, after which the peers alone judge a store's deposits again
+LONGEST_SILENCE = 56  # days with neither figures nor money, after which a store has stopped for good
+LAG_KNOWN_AFTER = 4  # deposits
 MODEL_DAYS = 42  # until a model that was fitted to such a store's deposits has followed its takings
-OPENING_SPREAD = 1.2  # days of takings; what a store holds before its first figure is hardly known
-LAG_PRIOR = 0.05  # deposits, imagined for each lag of the chain
-KEEPER_RETURNS = 0.5  # the share of its deposits that bring earlier money
+OPENING_SPREAD = 2.5  # days of takings; what a store holds before its first figure is hardly known
+LAG_PRIOR = 0.1 * 0.5 ** np.arange(LONGEST_LAG + 1)  # deposits, imagined for each lag of the chain
 _STORED = TypeAdapter(list[Till | None])
 
 
@@ -94,6 +103,12 @@ class Tills:
         ]
         if not self.today:
             return day
+        # A first deposit may have been the same as its day's figure by chance.
+        sure = [store for store in self.today if self.tills[store].deposits == LAG_KNOWN_AFTER]
+        if late := [
+            each for each in sure if self.tills[each].is_late and not self.known.regression.of_tills[each]
+        ]:
+            self._relearn(late, day)
         routine = self.known.banking.routine(day, self.known.regression.factors.trading(day.weekday))
         self.is_shut = (routine.trades == 0) | routine.may_be_shut
         (covered := np.zeros(self.count, dtype=bool))[self.today] = True
@@ -145,7 +160,7 @@ class Tills:
     ) -> Outcome:
         till, day = own.till, self.day
         if math.isnan(amount):
-            till.last = None
+            till.readings = []
             till.transit = [
                 item._replace(state=UNSEEN) if item.is_owed and day.is_complete else item
                 for item in till.transit
@@ -177,33 +192,37 @@ class Tills:
         )
 
     def _begin(self, stores: list[int], day: Day, figures: Array) -> None:
-        """What a store's account holds becomes its first cash in transit.
-
-        What the peers have learnt from its deposits holds for its takings only if the two are the same.
-        """
+        """What a store's account holds becomes its first cash in transit."""
         known, account = self.known, self.known.account
         keeps = known.regression.keepers()
         for store in stores:
             till, safe = self.tills.setdefault(store, Till()), account.safe[store] + account.doubtful[store]
-            till.is_active, till.last = True, None
+            till.is_active, till.readings, till.unplaced = True, [], 0
             till.transit = [Item(day.number - 1, float(safe), float(account.variance[store]), OPENING)]
             if keeps[store] and not till.deposits:
-                till.carry, till.returns = Carry(), KEEPER_RETURNS
+                till.carry = Carry()
         is_same = np.abs(day.amount - figures) <= self.limits.tolerance * figures
-        known.start_anew(
-            anew := [store for store in stores if not is_same[store] and known.levels.held[store] == 1]
-        )
-        known.nowcaster.settled_on[anew] = day.number + MODEL_DAYS
+        self._relearn([store for store in stores if not is_same[store]], day)
         known.banking.gap[stores] = 0
         known.forget_safe(stores)
+
+    def _relearn(self, stores: list[int], day: Day) -> None:
+        """What was learnt from a store's deposits holds for its takings only if the two are the same."""
+        known = self.known
+        known.start_anew([store for store in stores if known.levels.held[store] == 1])
+        known.regression.turn_to_tills(stores)
+        known.nowcaster.settled_on[stores] = day.number + MODEL_DAYS
 
     def _serves(self, store: int, till: Till, day: Day) -> bool:
         """A daily deposit that holds no declared day is left to the peers, who see more in it."""
         if till.last_declared == day.number:
             return True
-        if day.number - till.last_declared > HIATUS and (till.carry or not till.owed):
+        # One that banks nothing either stays, since the peers could not tell what it owes.
+        is_over = day.amount[store] > 0 or day.number - till.last_declared > LONGEST_SILENCE
+        if day.number - till.last_declared > HIATUS and is_over and (till.carry or not till.owed):
             till.is_active = False
             if not till.banks_each_day_that_day:
+                self.known.regression.of_tills[store] = False
                 self.known.banking.reset(store)  # which has been learning the tills' habit
             return False
         return bool(till.transit) or not (day.amount[store] > 0 and till.banks_each_day_that_day)
@@ -251,7 +270,7 @@ class Tills:
                 till.transit = [
                     item._replace(state=IN_GROUP) if item.is_owed else item for item in till.transit
                 ]
-                till.missed_its_day, till.last = True, None
+                till.missed_its_day, till.readings = True, []
                 outcomes[store] = Outcome(
                     NOT_JUDGED, f"Absent with many others; see {finding.group}", owed, 0
                 )
