@@ -40,7 +40,7 @@ _COLUMNS = {
 
 
 def statement_format(data: bytes) -> str | None:
-    head = data[:_HEAD_BYTES].replace(b"\0", b"")
+    head = b"\n".join(data[:_HEAD_BYTES].replace(b"\0", b"").splitlines())
     return next((name for name, pattern in _FORMATS.items() if pattern.search(head)), None)
 
 
@@ -98,7 +98,7 @@ def _parsed(name: str, data: bytes, encoding: str | None) -> list[Statement]:
         from econflow.deposits.reading.statements.camt import read_camt
 
         return read_camt(name, data)
-    text = as_utf8(name, data, encoding).decode("utf-8-sig").replace("\r\n", "\n")
+    text = b"\n".join(as_utf8(name, data, encoding).splitlines()).decode("utf-8-sig") + "\n"
     if kind == "mt940":
         from econflow.deposits.reading.statements.swift import read_mt940
 
