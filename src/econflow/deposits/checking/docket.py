@@ -50,6 +50,10 @@ class Docket:
             (case for case in self._running.get(store, ()) if case.is_lasting and case.is_running), None
         )
 
+    def of_store(self, store: int) -> list[Case]:
+        """From the oldest. The list grows with the docket."""
+        return self._of_store[store]
+
     def booked_since(self, store: int, day: int) -> list[Case]:
         """Those that have not ended, from the newest."""
         cases = reversed(self._of_store[store])

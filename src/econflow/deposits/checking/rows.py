@@ -69,12 +69,8 @@ class Rows:
             **_of_the_tills(verdict),
         }
         outcomes = verdict.reconciled.outcomes if verdict.reconciled else {}
-        for store, outcome in outcomes.items():
-            status[store], reason[store], columns["covers"][store] = (
-                outcome.status,
-                outcome.reason,
-                outcome.covers,
-            )
+        for store, each in outcomes.items():
+            status[store], reason[store], columns["covers"][store] = each.status, each.reason, each.covers
         against_tills = {store: each.mark for store, each in outcomes.items() if each.mark}
         for store in self.decided:
             if decision := self.decisions.on(self.names[store], day.number):

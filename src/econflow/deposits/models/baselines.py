@@ -82,7 +82,7 @@ class Seasonal(PointModel):
 
     def _chance_and_amount(self, panel: Panel) -> tuple[Array, Array]:
         def last_week(history: pd.DataFrame) -> Array:
-            known = history.groupby(np.arange(len(history)) % WEEK).ffill()
+            known = pd.concat([history[day::WEEK].ffill() for day in range(WEEK)]).sort_index()
             return known.shift(WEEK).fillna(history.ffill().shift()).to_numpy()
 
         deposited, deposits = _history(panel)

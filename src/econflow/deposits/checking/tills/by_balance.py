@@ -1,6 +1,8 @@
 """The deposit of a store that keeps a share over is judged by the balance that it leaves."""
 
 import math
+from bisect import bisect_left
+from itertools import accumulate
 
 from econflow.deposits.checking.cases import OVERDUE, Entry
 from econflow.deposits.checking.statuses import NOT_JUDGED, OK, PENDING
@@ -47,7 +49,7 @@ class ByBalance(StoreDay):
         if till.in_order >= BACK_AFTER:
             claims.stop()
         claims.stop(OVERDUE)
-        till.note_deposit(min(wait, till.longest_wait + 1))
+        till.note_deposit(wait)
         status = PENDING if abs(usual.sum) > carry.CALM else OK
         reason = wording.kept(max(balance, 0), self.currency, is_usual=status == OK)
         if usual.count < carry.KNOWN_AFTER:
@@ -75,11 +77,12 @@ class ByBalance(StoreDay):
         exactly = CLEAR * min(
             self.tolerance, COUNTING_TOLERANCE
         )  # within a wide one, any store would seem to
+        sums, margin = [0, *accumulate(item.money for item in figures)], exactly * amount
         runs = {
             (first, stop): figures[first - 1].day if first else 0
-            for stop in range(1, len(figures) + 1)
-            for first in range(stop)
-            if abs(sum(item.money for item in figures[first:stop]) - amount) <= exactly * amount
+            for first, before in enumerate(sums)
+            if first < (stop := bisect_left(sums, before + amount - margin)) < len(sums)
+            and abs(sums[stop] - before - amount) <= margin
         }
         going_on = [run for run, day_before in runs.items() if day_before == usual.whole_through > 0]
         usual.whole_deposits = usual.whole_deposits + 1 if going_on else min(len(runs), 1)
@@ -89,7 +92,7 @@ class ByBalance(StoreDay):
             return None
         estimated = [item for item in till.transit if item.variance and item.day > usual.whole_through]
         till.carry, till.transit = None, sorted(figures[stop:] + estimated)
-        till.rests, till.excesses, till.was_short = [], [], False
+        till.rests, till.excesses, till.figures, till.was_short = [], [], [], False
         till.lags[min(len(till.transit), LONGEST_LAG)] += WHOLE_AFTER
         expected, covers = sum(item.money for item in figures[first:stop]), span_of(figures[first:stop])
-        return Outcome(OK, f"Matches the takings of {covers}", expected, self.tolerance * amount, covers)
+        return Outcome(OK, wording.matches(covers), expected, self.tolerance * amount, covers)

@@ -1,7 +1,5 @@
 """The deposit of a store that banks whole days is matched with the days that it covers."""
 
-from collections.abc import Sequence
-
 from econflow.deposits.checking.cases import OVERDUE, Entry
 from econflow.deposits.checking.statuses import NOT_JUDGED, OK, PENDING
 from econflow.deposits.checking.tills import wording
@@ -12,6 +10,7 @@ from econflow.deposits.checking.tills.matching import (
     Match,
     Path,
     Terms,
+    as_usual,
     best_match,
     second_look,
 )
@@ -22,6 +21,7 @@ from econflow.deposits.checking.tills.till import (
     PRESUMED,
     REST,
     Item,
+    Reading,
 )
 
 # Shortfalls inside the tolerance are summed, in tolerances and less an allowance each, up to a limit.
@@ -35,9 +35,12 @@ MOST_KEPT = 3  # days' takings
 
 
 class ByDays(StoreDay):
-    def deposit(self, amount: float, lag_costs: Sequence[float], is_complete: bool) -> Outcome:
+    def deposit(self, amount: float, lag_costs: list[float], is_complete: bool) -> Outcome:
         till = self.till
-        match = best_match(till.transit, amount, terms := self._terms(lag_costs))
+        terms = self._terms(lag_costs)
+        if not (self.claims.open or till.unplaced) and (usual := as_usual(till.transit, amount, terms)):
+            return self._in_order(amount, usual)
+        match = best_match(till.transit, amount, terms)
         others = [] if match.is_plain else second_look(till.readings, till.transit, amount, match, terms)
         if others:
             self._revise(others)
@@ -57,7 +60,36 @@ class ByDays(StoreDay):
             return self._opening(amount, match)
         return self._against_days(amount, match, bool(others))
 
-    def _terms(self, lag_costs: Sequence[float]) -> Terms:
+    def _in_order(self, amount: float, match: Match) -> Outcome:
+        """A plain match at a store without a case, which leaves nothing to settle."""
+        till, wait = self.till, len(self.till.transit)
+        covers, reading = span_of(till.transit[: match.stop]), self._take(amount, match)
+        self._count_small(amount, match, covers)
+        self._remember(match, wait, reading)
+        return Outcome(OK, wording.matches(covers), match.expected, match.margin, covers, self.claims.mark)
+
+    def _take(self, amount: float, match: Match) -> Reading:
+        till = self.till
+        till.count_lag(reading := match.reading(self.today, amount, till.transit, till.was_short))
+        till.transit = till.transit[match.stop :]
+        till.kept += match.expected - amount - match.gap
+        return reading
+
+    def _remember(self, match: Match, wait: int, reading: Reading | None, brings_back: bool = False) -> None:
+        """Without its `reading`, neither this deposit nor an earlier one is read anew."""
+        till = self.till
+        till.readings, till.was_short = (
+            [*till.readings[1 - REVISED :], reading] if reading else [],
+            match.is_short,
+        )
+        is_excess = (brings_back and not match.fits) or (
+            not match.estimated and match.gap < -CLEAR * match.margin
+        )
+        till.note_deposit(wait, brings_back, is_excess)
+        if is_excess and till.keeps_a_share:
+            self._go_by_balance()
+
+    def _terms(self, lag_costs: list[float]) -> Terms:
         """Any first deposit would fit with the help of the float."""
         till, claims = self.till, [case.money for case in self.claims.open]
         room = 0 if till.transit and till.transit[0].state == OPENING else self.cash_float - till.kept
@@ -101,12 +133,9 @@ class ByDays(StoreDay):
         wait += bool(claims.running(OVERDUE)) * (till.longest_wait + 1)
         before, reached = till.transit[: match.first], till.transit[match.first : match.stop]
         covered = [item for item in reached if match.estimated or not item.variance]
-        reading = match.reading(self.today, amount, till.transit, till.was_short)
-        till.transit = till.transit[match.stop :]
+        reading = self._take(amount, match)
         if not match.fits or match.estimated:
             self._keep_opening([*before, *reached])
-        till.kept += match.expected - amount - match.gap
-        till.count_lag(reading)
         rest = sum(item.money for item in covered if item.state == REST)
         brings_back = rest > 0 and match.gap < rest - match.margin
         if match.claim is not None:
@@ -118,7 +147,7 @@ class ByDays(StoreDay):
         till.unplaced = 0
         self.repay_groups(covered)
         covers = span_of(covered)
-        status, reason = OK, f"Matches the takings of {covers}" if covers else ""
+        status, reason = OK, wording.matches(covers) if covers else ""
         if match.fits and match.estimated:
             reason = f"Fits the takings of {covers}, some of them estimated"
         elif match.fits:
@@ -139,15 +168,8 @@ class ByDays(StoreDay):
             or claims.running(OVERDUE)
             or any(item.state in (IN_GROUP, REST) for item in (*reached, *till.transit))
         )
-        till.readings = [] if is_final else [*till.readings, reading][-REVISED:]
         claims.stop(OVERDUE)
-        till.was_short = match.is_short
-        is_excess = (brings_back and not match.fits) or (
-            not match.estimated and match.gap < -CLEAR * match.margin
-        )
-        till.note_deposit(min(wait, till.longest_wait + 1), brings_back, is_excess)
-        if till.keeps_a_share:
-            self._go_by_balance()
+        self._remember(match, wait, None if is_final else reading, brings_back)
         return Outcome(status, reason, match.expected, match.margin, covers, claims.mark)
 
     def _go_by_balance(self) -> None:

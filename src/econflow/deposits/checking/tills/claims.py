@@ -1,7 +1,7 @@
 """One store's cases against its tills: they open, grow, and end when the money comes."""
 
 from econflow.deposits.checking import reasons
-from econflow.deposits.checking.cases import OVER_TAKINGS, OVERDUE, SHORT_OF_TAKINGS, Case, Entry
+from econflow.deposits.checking.cases import NEVER, OVER_TAKINGS, OVERDUE, SHORT_OF_TAKINGS, Case, Entry
 from econflow.deposits.checking.casework import REPAYMENT_DAYS, Mark
 from econflow.deposits.checking.docket import Docket
 from econflow.deposits.checking.standing import CENT
@@ -10,19 +10,31 @@ MOST_CLAIMS = 3  # the latest cases, whose money a deposit is tried for
 
 
 class Claims:
+    __slots__ = ("cases", "docket", "mark", "open", "store", "today")
+
     def __init__(self, docket: Docket, store: int, today: int) -> None:
         self.docket, self.store, self.today = docket, store, today
-        self.open = self.all_open()[:MOST_CLAIMS]
+        self.cases = docket.of_store(store)
+        self.open = self.all_open()[:MOST_CLAIMS] if self.cases else []
         self.mark: Mark | None = None
 
     def all_open(self) -> list[Case]:
-        return [case for case in self.recent() if case.is_against_tills]
+        return self.recent(SHORT_OF_TAKINGS, OVER_TAKINGS)
 
-    def recent(self) -> list[Case]:
-        return self.docket.booked_since(self.store, self.today - REPAYMENT_DAYS)
+    def recent(self, *flags: str) -> list[Case]:
+        """Those that have not ended, from the newest."""
+        since = self.today - REPAYMENT_DAYS
+        return [
+            case
+            for case in self.cases[::-1]
+            if case.flag in flags and case.ended == NEVER and case.entries[-1].booked >= since
+        ]
 
     def running(self, kind: str = "") -> Case | None:
-        return next((case for case in self.open if case.is_running and case.kind == kind), None)
+        for case in self.open:
+            if case.is_running and case.kind == kind:
+                return case
+        return None
 
     def book(self, entries: list[Entry], reason: str, kind: str = "") -> None:
         """A shortfall joins the running case of its kind."""

@@ -27,7 +27,7 @@ class Terms(NamedTuple):
     tolerance: float  # a share
     may_keep: float  # what the float has room for
     may_add: float  # what it holds
-    lag_costs: Sequence[float]
+    lag_costs: list[float]
     claims: Sequence[float]  # the money of open cases, which may come back
     was_short: bool  # the last deposit; if this is too, it may fit other days by chance
 
@@ -65,12 +65,18 @@ Path = list[tuple[Reading, Match]]
 
 
 def best_match(transit: list[Item], deposit: float, terms: Terms) -> Match:
-    # Most deposits are all that is in transit, from a store that has always banked so.
-    if transit and terms.lag_costs[0] <= min(terms.lag_costs) and not any(item.state for item in transit):
-        whole = _reading(0, len(transit), None, sum(item.money for item in transit), 0, 0, 0, deposit, terms)
-        if whole.fits:
-            return whole
-    return min(_readings(transit, deposit, terms), key=lambda match: match.cost)
+    return as_usual(transit, deposit, terms) or min(
+        _readings(transit, deposit, terms), key=lambda match: match.cost
+    )
+
+
+def as_usual(transit: list[Item], deposit: float, terms: Terms) -> Match | None:
+    """Most deposits are plainly the oldest days in transit, less as many as the store usually leaves."""
+    lag = terms.lag_costs.index(min(terms.lag_costs))
+    if (stop := len(transit) - lag) <= 0 or lag == LONGEST_LAG or any([item.state for item in transit]):
+        return None
+    match = _reading(0, stop, None, sum([item.money for item in transit[:stop]]), 0, 0, lag, deposit, terms)
+    return match if match.fits and (not lag or match.cost < OTHER_LAG) else None
 
 
 def second_look(

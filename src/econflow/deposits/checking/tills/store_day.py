@@ -49,19 +49,18 @@ class StoreDay:
     def no_deposit(self, is_due: bool) -> Outcome:
         till, claims = self.till, self.claims
         owed = till.owed
-        if owed and (
-            claims.running(OVERDUE)
-            or (len(owed) > till.longest_wait and sum(item.money for item in owed) > 0)
-        ):
+        money = sum([item.money for item in owed])
+        if owed and (claims.running(OVERDUE) or (len(owed) > till.longest_wait and money > 0)):
             claims.book(
                 [Entry(self.today, item.day, item.money, None, item.money) for item in owed], "", OVERDUE
             )
             till.transit, till.readings = [item for item in till.transit if not item.is_owed], []
-        silent = sum(item.state == ESTIMATE for item in till.transit)
-        if not till.owed and (silent > till.usual_wait or (silent and self._silence())):
+        silent = (
+            0 if len(owed) == len(till.transit) else [item.state for item in till.transit].count(ESTIMATE)
+        )
+        if silent and not till.owed and (silent > till.usual_wait or self._silence()):
             self.give_up([item for item in till.transit if item.variance])
             till.transit, till.readings = [item for item in till.transit if not item.variance], []
-        money = sum(item.money for item in owed)
         if not till.transit:
             status, reason = (
                 (PENDING, "Its earlier takings are still overdue")
@@ -97,7 +96,7 @@ class StoreDay:
     def _silence(self, before: int = NEVER) -> Case | None:
         """The case of silent days, if no figure has come between those and the day."""
         since = self.till.last_declared if self.till.last_declared < before else before - 2
-        cases = (case for case in self.claims.recent() if (case.flag, case.kind) == (MISSING, DECLARED))
+        cases = (case for case in self.claims.recent(MISSING) if case.kind == DECLARED)
         return next((case for case in cases if case.last_day > since), None)
 
     def repay_groups(self, covered: list[Item]) -> None:

@@ -10,6 +10,7 @@ from econflow.deposits.models.week import WEEK
 # it may be in an unreadable deposit, it is in a group's case, or the first deposits seem to hold it.
 ESTIMATE, OPENING, REST, UNSEEN, IN_GROUP = "estimate", "opening", "rest", "unseen", "in group"
 PRESUMED = "presumed"
+OWED = ("", REST)
 LONGEST_LAG = 5  # days of takings that a deposit leaves for the next; longer lags are counted together
 # The most days of takings in transit: until a habit is known, which may be a weekly pick-up, and ever.
 FIRST_WAIT, LONGEST_WAIT = 10, 18
@@ -32,7 +33,7 @@ class Item(NamedTuple):
 
     @property
     def is_owed(self) -> bool:
-        return self.state in ("", REST)
+        return self.state in OWED
 
     @property
     def is_trading_day(self) -> bool:
@@ -76,6 +77,7 @@ class Till:
     )  # days of takings at a deposit: which last had so many
     banked: list[float] = field(default_factory=lambda: [0.0] * WEEK)  # the share of each weekday
     weeks: list[int] = field(default_factory=lambda: [0] * WEEK)
+    usual_wait: int = FIRST_WAIT  # the most days of takings in transit after a day without a deposit
     missed_its_day: bool = False  # since the last deposit, as it was shut or the banks were
     # The numbers of the latest deposits that brought a rest, and of those that were more than the takings.
     rests: list[int] = field(default_factory=list)
@@ -86,13 +88,7 @@ class Till:
 
     @property
     def owed(self) -> list[Item]:
-        return [item for item in self.transit if item.is_owed]
-
-    @property
-    def usual_wait(self) -> int:
-        """The most days of takings that may be in transit after a day without a deposit."""
-        seen = [wait for wait, deposit in self.waits.items() if deposit > self.deposits - REMEMBERED]
-        return max([*seen, FIRST_WAIT if self.deposits < KNOWN_AFTER else 1])
+        return [item for item in self.transit if item.state in OWED]
 
     @property
     def longest_wait(self) -> int:
@@ -116,13 +112,22 @@ class Till:
         chances = [share for share, weeks in zip(self.banked, self.weeks, strict=True) if weeks]
         return not (self.carry or self.is_late) and sum(chances) >= DUE * len(chances)
 
+    def in_transit(self, today: int) -> tuple[float, int]:
+        """The declared money, and the day since which it has been waiting."""
+        money, since = self.kept, today
+        for item in reversed(self.transit):
+            if not item.variance:
+                money, since = money + item.money, item.day
+        return max(money, 0), since
+
     def is_due(self, weekday: int) -> bool:
         return self.banked[weekday] > DUE and self.weeks[weekday] >= FEWEST_WEEKS
 
     def declare(self, day: int, figure: float) -> None:
         self.transit.append(item := Item(day, figure))
         self.last_takings, self.days = figure, self.days + 1
-        self.figures = [*self.figures[1 - KEPT_FIGURES :], item] if self.carry else []
+        if self.carry:
+            self.figures = [*self.figures[1 - KEPT_FIGURES :], item]
 
     def count_lag(self, reading: Reading, times: int = 1) -> None:
         if reading.lag is not None:
@@ -134,9 +139,17 @@ class Till:
         self.banked[weekday] += (has_banked - self.banked[weekday]) / min(self.weeks[weekday], 26)
 
     def note_deposit(self, wait: int, brings_rest: bool = False, is_excess: bool = False) -> None:
+        """A wait that is longer than any before counts as one day longer."""
         if not self.missed_its_day:
-            self.waits[wait] = self.deposits
+            self.waits[wait := min(wait, self.usual_wait + 1, LONGEST_WAIT)] = self.deposits
         self.deposits, self.missed_its_day = self.deposits + 1, False
+        if (
+            wait > self.usual_wait
+            or self.waits.get(self.usual_wait, -REMEMBERED) <= self.deposits - REMEMBERED
+            or self.deposits == KNOWN_AFTER
+        ):
+            seen = [each for each, deposit in self.waits.items() if deposit > self.deposits - REMEMBERED]
+            self.usual_wait = max([*seen, FIRST_WAIT if self.deposits < KNOWN_AFTER else 1])
         if brings_rest:
             self.rests = [*self.rests, self.deposits][-SPLITS:]
         if is_excess:

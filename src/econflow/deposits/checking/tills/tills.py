@@ -61,8 +61,11 @@ class Reconciled:
     def replacing(self, prediction: Prediction, amounts: Array) -> Prediction:
         """The tills' figures take the place of the estimate."""
         stores = [*self.outcomes]
-        expected, margin = np.array([each[2:4] for each in self.outcomes.values()]).T
-        is_awaited = np.array([each.status != OK for each in self.outcomes.values()]) | (amounts[stores] != 0)
+        outcomes = self.outcomes.values()
+        expected, margin = np.array(
+            [[each.expected for each in outcomes], [each.margin for each in outcomes]]
+        )
+        is_awaited = np.array([each.status != OK for each in outcomes]) | (amounts[stores] != 0)
         columns = [each.copy() for each in vars(prediction).values()]
         for column, values in zip(
             columns, (is_awaited, expected, expected - margin, expected + margin), strict=True
@@ -130,33 +133,27 @@ class Tills:
         amounts = np.where(np.isnan(day.amount) & ~day.in_quarantine & day.is_complete, 0, day.amount)
         outcomes, marks = self._absent_together(amounts)
         tolerance, floats = self.limits.tolerance, (self.limits.cash_float or 0) * day.rate
-        lags = (
-            np.sum([self.tills[store].lags for store in self.today], axis=0)
-            + self._seen_at_once(amounts, figures)
-            + LAG_PRIOR
-        )
-        shares, in_transit, since = (
-            (lags / lags.sum()).tolist(),
-            np.full(self.count, np.nan),
-            np.zeros(self.count, dtype=int),
-        )
-        for store, amount, cash_float, holiday in zip(
-            self.today, *(each[self.today].tolist() for each in (amounts, floats, day.holiday)), strict=True
+        own = np.array([self.tills[store].lags for store in self.today])
+        lags = own.sum(axis=0) + self._seen_at_once(amounts, figures) + LAG_PRIOR
+        lag_costs = np.log((own.sum(axis=1, keepdims=True) + 1) / (own + lags / lags.sum()))
+        in_transit, since = np.full(self.count, np.nan), np.zeros(self.count, dtype=int)
+        of_stores, waiting = (each[self.today].tolist() for each in (amounts, floats, day.holiday)), []
+        for store, amount, cash_float, holiday, costs in zip(
+            self.today, *of_stores, lag_costs.tolist(), strict=True
         ):
             till = self.tills[store]
             if store not in outcomes:
                 claims = Claims(docket, store, day.number)
-                own = (ByBalance if till.carry else ByDays)(
+                judge = (ByBalance if till.carry else ByDays)(
                     till, claims, day.number, docket.currencies[store], tolerance, cash_float, self._repay
                 )
-                outcomes[store] = self._outcome(own, amount, holiday, shares)
-            declared = [item for item in till.transit if not item.variance]
-            in_transit[store] = max(0, till.kept + sum(item.money for item in declared))
-            since[store] = declared[0].day if declared else day.number
+                outcomes[store] = self._outcome(judge, amount, holiday, costs)
+            waiting.append(till.in_transit(day.number))
+        in_transit[self.today], since[self.today] = zip(*waiting, strict=True)
         return Reconciled(outcomes, marks, figures, in_transit, since)
 
     def _outcome(
-        self, own: ByDays | ByBalance, amount: float, is_holiday: bool, lag_shares: list[float]
+        self, own: ByDays | ByBalance, amount: float, is_holiday: bool, lag_costs: list[float]
     ) -> Outcome:
         till, day = own.till, self.day
         if math.isnan(amount):
@@ -180,11 +177,7 @@ class Tills:
         if isinstance(own, ByBalance):
             assert till.carry
             return own.deposit(amount, till.carry, day.is_complete)
-        total = sum(till.lags) + 1
-        costs = [
-            math.log(total / (count + share)) for count, share in zip(till.lags, lag_shares, strict=True)
-        ]
-        return own.deposit(amount, costs, day.is_complete)
+        return own.deposit(amount, lag_costs, day.is_complete)
 
     def _figures(self, day: Day) -> Array:
         return (
@@ -229,17 +222,17 @@ class Tills:
 
     def _add_takings(self, day: Day, today: Situation, figures: Array) -> None:
         estimates, variances = today.normal_takings, today.statement.takings.variance * today.held**2
-        trades = today.routine.trades > 0
-        for store, figure in zip(self.today, figures[self.today].tolist(), strict=True):
+        trades = (today.routine.trades > 0) & (variances > 0)
+        for store, figure in zip(self.today, np.nan_to_num(figures[self.today]).tolist(), strict=True):
             till = self.tills[store]
             if till.transit and (first := till.transit[0]).state == OPENING and first.day == day.number - 1:
                 usual = abs(figure) or float(estimates[store])
                 till.transit[0] = first._replace(
                     money=first.money + usual, variance=first.variance + (OPENING_SPREAD * usual) ** 2 + CENT
                 )
-            if figure and not math.isnan(figure):
+            if figure:
                 till.declare(day.number, figure)
-            elif trades[store] and variances[store] > 0:
+            elif trades[store]:
                 state = UNSEEN if self.is_shut[store] else ESTIMATE
                 till.transit.append(Item(day.number, float(estimates[store]), float(variances[store]), state))
 
@@ -252,10 +245,13 @@ class Tills:
     def _absent_together(self, amounts: Array) -> tuple[dict[int, Outcome], list[Mark]]:
         """As when an export is cut or lost. The money is in one case, and still comes with later deposits."""
         day, due, chance = self.day, np.zeros(self.count, dtype=bool), np.zeros(self.count)
-        for store in self.today if day.is_complete else ():
-            till = self.tills[store]
-            if till.last_declared == day.number and till.is_due(day.weekday):
-                due[store], chance[store] = True, till.banked[day.weekday]
+        tills = {store: self.tills[store] for store in self.today} if day.is_complete else {}
+        stores = [
+            store
+            for store, till in tills.items()
+            if till.last_declared == day.number and till.is_due(day.weekday)
+        ]
+        due[stores], chance[stores] = True, [tills[store].banked[day.weekday] for store in stores]
         due &= ~day.holiday
         routine = Routine(due, due, ~due, chance, 1 - chance, due, chance, np.zeros(self.count, dtype=bool))
         outcomes, marks = {}, []

@@ -14,6 +14,11 @@ def exact(money: float, currency: str) -> str:
     return f"{abs(money):,.2f} {currency}".strip()
 
 
+@lru_cache(4096)
+def matches(covers: str) -> str:
+    return f"Matches the takings of {covers}"
+
+
 def gap(money: float, expected: float, covers: str, currency: str, is_estimate: bool) -> str:
     text = f"{exact(money, currency)} {'short of' if money > 0 else 'more than'}"
     if not covers:
