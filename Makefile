@@ -15,7 +15,7 @@ repro: install
 	@$(MAKE) --no-print-directory run
 
 deposits: $(VENV)/light
-	@$(MAKE) --no-print-directory run STAGES="deposits-check deposits-report"
+	@$(MAKE) --no-print-directory run STAGES="deposits-check deposits-report deposits-forecast"
 
 run:
 	@test -e .git || "$(BIN)/dvc" config --local core.no_scm true

@@ -162,6 +162,33 @@ stages:
              src/econflow/params.py, src/econflow/settings.py, constraints.txt]
       outs: ["reports/deposits/${key}.html"]
 
+  deposits-forecast:
+    foreach: ${deposits.datasets}
+    do:
+      cmd: python -m stages.deposits.forecast ${key}
+      deps: [stages/deposits/forecast.py, "data/derived/deposits/${key}/panel.parquet",
+             stages/deposits/dataset.py, src/econflow/deposits/backtesting.py, src/econflow/deposits/checking,
+             src/econflow/deposits/currency.py, src/econflow/deposits/features.py,
+             src/econflow/deposits/forecasting/forecast.py, src/econflow/deposits/forecasting/periods.py,
+             src/econflow/deposits/forecasting/safes.py, src/econflow/deposits/forecasting/sums.py,
+             src/econflow/deposits/forecasting/trials.py, src/econflow/deposits/ingesting,
+             src/econflow/deposits/jobs/forecast.py, src/econflow/deposits/model_choice.py,
+             src/econflow/deposits/model_file.py, src/econflow/deposits/models,
+             src/econflow/deposits/panel.py, src/econflow/deposits/panel_file.py,
+             src/econflow/deposits/printing.py, src/econflow/deposits/public_holidays.py,
+             src/econflow/deposits/reading, src/econflow/deposits/reports/forecast_files.py,
+             src/econflow/deposits/reports/series.py, src/econflow/deposits/reports/tables.py,
+             src/econflow/deposits/reports/templates/forecast.html,
+             src/econflow/deposits/reports/templates/series.js, src/econflow/deposits/rest_days.py,
+             src/econflow/deposits/settings.py, src/econflow/errors.py, src/econflow/files.py,
+             src/econflow/own_code.py, src/econflow/pages/__init__.py, src/econflow/pages/templates/page.css,
+             src/econflow/pages/templates/page.html, src/econflow/params.py, src/econflow/progress.py,
+             src/econflow/settings.py, constraints.txt]
+      params: [deposits.forecast]
+      outs: ["reports/deposits/${key}-forecast"]
+      metrics:
+        - metrics/deposits/${key}-forecast.json: {cache: false}
+
   thesis-standard:
     matrix: {dataset: "${thesis.datasets}", method: "${thesis.methods}"}
     cmd: python -m stages.deposits.thesis.errors ${item.dataset} ${item.method} standard

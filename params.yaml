@@ -34,12 +34,16 @@ deposits:
     cash_float: null  # what a store may keep back of its declared takings
     counting_tolerance: 0.01  # the share by which a deposit may miss the tills
   checked_days: 14
+  forecast:
+    days: 28
+    capacity: null  # of every store's safe, in the reporting currency
 
 daily:
   dataset: bakery  # the one to check each morning, or a list of several
   first_day: null  # of the archive; null starts with the day that is due on the first run
   refit_after_days: 28
   rates_url: https://www.ecb.europa.eu/stats/eurofxref/eurofxref-hist.zip  # null never fetches
+  forecast: false  # true renews the forecast each morning, as deposits.forecast describes it
   notify: null  # a Prefect block, such as slack-webhook/cash-desk
 
 thesis:

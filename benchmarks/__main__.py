@@ -15,6 +15,7 @@ BENCHMARKS = {
     "deposits_check": True,
     "deposits_tills": True,
     "deposits_forecast": True,
+    "deposits_young": True,
     "deposits_reading": True,
     "deposits_mornings": False,
     "deposits_desk": False,

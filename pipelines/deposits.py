@@ -19,7 +19,14 @@ from prefect.cache_policies import NO_CACHE
 from pydantic import PositiveInt
 
 from econflow import InputError, Settings, load_params, plain_errors
-from econflow.deposits import UnreachableError, last_complete_day, read_rates, refresh_rates
+from econflow.deposits import (
+    UnreachableError,
+    forecast,
+    last_complete_day,
+    read_rates,
+    refresh_rates,
+    write_forecast,
+)
 from econflow.deposits.daily import Archive, Backup, Inputs, Intake, Routine, Setup, take_exports
 from pipelines import graph
 from pipelines.announcing import announce, notify
@@ -36,6 +43,7 @@ class Daily(Settings):
     refit_after_days: PositiveInt
     rates_url: str | None
     notify: str | None
+    forecast: bool = False
 
 
 def step(work: Any, **options: Any) -> Any:
@@ -96,6 +104,15 @@ def _publish_due_days(
         finally:
             _announce(routine, daily.notify)
     routine.refuse_short_exports(intake)
+    if daily.forecast and (days or not routine.archive.forecast.exists()):
+        step(_renew_forecast)(routine, intake)
+
+
+def _renew_forecast(routine: Routine, intake: Intake) -> None:
+    """It comes last, so that it can delay no alert, and is not made from a cut export."""
+    wanted = load_params("deposits", Params).forecast
+    write_forecast(forecast(intake.panel(), **dict(wanted)), routine.archive.forecast, routine.name)
+    routine.archive.write_index(routine.records)
 
 
 def _announce(routine: Routine, block: str | None) -> None:

@@ -13,6 +13,7 @@ from econflow.deposits import (
     BacktestSettings,
     CheckSettings,
     DatasetSettings,
+    ForecastSettings,
     ModelChoice,
     SimulationSettings,
 )
@@ -27,6 +28,7 @@ class Params(ModelChoice):
     backtest: BacktestSettings
     check: CheckSettings
     checked_days: PositiveInt
+    forecast: ForecastSettings = ForecastSettings()
 
     def dataset(self, name: str) -> DatasetSettings:
         if name not in self.datasets:

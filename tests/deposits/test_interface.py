@@ -97,9 +97,9 @@ def test_a_users_model_checks_deposits_and_is_loaded_only_by_its_class(kind, led
     assert "S02" in (tmp_path / "today/report.html").read_text()
 
 
-def test_train_check_and_forecast_take_what_tune_wrote(ledger, econflow, tmp_path):
+def test_train_and_check_take_what_tune_wrote(ledger, econflow, tmp_path):
     ledger.to_csv(tmp_path / "ledger.csv", index=False)
-    (path := tmp_path / "ledger.csv").with_name("pooled.yaml").write_text("deposits: {pooled: {rounds: 4}}")
+    path = tmp_path / "ledger.csv"
     quick = ("--trials", 2, "--windows", 1, "--reruns", 0)
     econflow("deposits", "tune", path, "--model", "tree", *quick, "--out", tmp_path / "tuned")
     tuned = tmp_path / "tuned/settings.yaml"
@@ -110,11 +110,8 @@ def test_train_check_and_forecast_take_what_tune_wrote(ledger, econflow, tmp_pat
     ):
         assert checker.model.name == "tree"
         assert f"leaf_size: {checker.model.settings.leaf_size}\n" in tuned.read_text()
-    forecast = ("deposits", "forecast", path, "--days", 3, "--out", tmp_path, "--settings")
-    assert "no settings for pooled" in econflow(*forecast, tuned).stderr
-    default = (tmp_path / "forecast.csv").read_text()
-    econflow(*forecast, tmp_path / "pooled.yaml")
-    assert (tmp_path / "forecast.csv").read_text() != default
+    done = econflow("deposits", "forecast", path, "--days", 3, "--out", tmp_path, "--settings", tuned)
+    assert "uses no settings" in done.stderr and (tmp_path / "forecast.csv").exists()
 
 
 @pytest.mark.parametrize(

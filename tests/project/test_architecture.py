@@ -98,7 +98,7 @@ def test_a_stage_depends_on_the_code_that_it_uses_and_on_no_other(name):
         ("src/econflow/deposits/reports/templates/check.html", {"deposits-check"}),
         ("src/econflow/deposits/thesis/templates/findings.html", {"thesis-report", "thesis-findings"}),
         ("src/econflow/markov/templates/report.html", {"markov-report"}),
-        ("src/econflow/deposits/forecasting/amounts.py", set()),
+        ("src/econflow/deposits/forecasting/safes.py", {"deposits-forecast"}),
         ("constraints.txt", set(stages())),
     ],
 )

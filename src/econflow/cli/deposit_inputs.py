@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from econflow.deposits.panel import Panel
     from econflow.deposits.settings import ReadSettings
 
+Folder = Annotated[Path, Option(metavar="DIR", help="The folder for the results.")]
+Coverage = Annotated[float | None, Option(metavar="SHARE", help="Of the intervals.  [default: 0.95]")]
+
 
 def _file(help: str) -> Any:
     return Option(metavar="FILE", help=help)

@@ -6,16 +6,14 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
-from econflow.cli import deposits_tune
-from econflow.cli.deposit_inputs import Inputs, with_inputs
+from econflow.cli import deposits_forecast, deposits_tune
+from econflow.cli.deposit_inputs import Coverage, Folder, Inputs, with_inputs
 
 app = Typer(help="What each store should have deposited, and what needs a look.", no_args_is_help=True)
 
 CASES_SHOWN = 10
 
-Folder = Annotated[Path, Option(metavar="DIR", help="The folder for the results.")]
 Json = Annotated[bool, Option("--json", help="Print the summary as one JSON object.")]
-Coverage = Annotated[float | None, Option(metavar="SHARE", help="Of the intervals.  [default: 0.95]")]
 Decisions = Annotated[
     Path | None, Option(metavar="FILE", help="Cases marked explained, confirmed, new level or open.")
 ]
@@ -63,6 +61,12 @@ def backtest(
         int | None, Option(metavar="N", help="[default: 364, or half of a shorter history]")
     ] = None,
     coverage: Coverage = None,
+    days_ahead: Annotated[
+        int | None, Option(metavar="N", help="Test forecasts of so many days, and not the nowcast.")
+    ] = None,
+    every: Annotated[
+        int | None, Option(metavar="K", help="Days between two such forecasts.  [default: 8]")
+    ] = None,
     baselines: Annotated[bool, Option(help="Also score the other models.")] = True,
     faults: Annotated[
         bool | None,
@@ -94,6 +98,8 @@ def backtest(
         baselines=baselines,
         faults=faults,
         test_days=test_days,
+        days_ahead=days_ahead,
+        every=every,
         coverage=coverage,
     )
     deposits_tune.name_failures(result.metrics)
@@ -267,31 +273,7 @@ def train(
     print(f"Wrote {out}, for the days after {checker.calibrated_through.date()}")
 
 
-@app.command()
-@with_inputs
-def forecast(
-    inputs: Inputs,
-    out: Folder,
-    days: Annotated[int, Option(metavar="N", help="How many days after the ledger's last.")],
-    coverage: Coverage = None,
-    settings: deposits_tune.SettingsFile = None,
-) -> None:
-    """Forecast each store and the chain's total, for cash planning."""
-    from econflow import deposits
-    from econflow.deposits.reports.tables import write_csv
-    from econflow.files import staged
-
-    inputs.protect(out / "forecast.csv", out / "total.csv", also=(settings,))
-    result = deposits.forecast(inputs.panel(), days, coverage=coverage, settings=settings)
-    with staged(out) as folder:
-        for name, table in (("forecast.csv", result.stores), ("total.csv", result.total)):
-            write_csv(table, folder / name)
-    print(
-        f"Expected in the next {days} days: {result.total['predicted'].sum():,.2f} {result.currency}".strip()
-    )
-    print(f"Wrote {out / 'forecast.csv'} and {out / 'total.csv'}")
-
-
+app.command()(deposits_forecast.forecast)
 app.command()(deposits_tune.tune)
 
 

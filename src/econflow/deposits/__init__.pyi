@@ -5,7 +5,7 @@ from .checking.checker import Checker as Checker
 from .checking.result import Check as Check
 from .checking.trial import trial as trial
 from .features import with_features as with_features
-from .forecasting.forecaster import Forecast as Forecast
+from .forecasting.forecast import Forecast as Forecast
 from .ingesting.ecb import UnreachableError as UnreachableError
 from .ingesting.ecb import refresh_rates as refresh_rates
 from .ingesting.exports import Ingested as Ingested
@@ -18,6 +18,7 @@ from .jobs.backtest import backtest as backtest
 from .jobs.check import check as check
 from .jobs.check import train as train
 from .jobs.forecast import forecast as forecast
+from .jobs.forecast import forecast_trial as forecast_trial
 from .model_choice import ModelChoice as ModelChoice
 from .model_choice import refuse_unknown as refuse_unknown
 from .models.base import Model as Model
@@ -41,10 +42,12 @@ from .reports.backtest_files import write_backtest as write_backtest
 from .reports.backtest_page import backtest_page as backtest_page
 from .reports.check_files import check_summary as check_summary
 from .reports.check_files import write_check as write_check
+from .reports.forecast_files import write_forecast as write_forecast
 from .reports.tables import write_csv as write_csv
 from .settings import BacktestSettings as BacktestSettings
 from .settings import CheckSettings as CheckSettings
 from .settings import DatasetSettings as DatasetSettings
+from .settings import ForecastSettings as ForecastSettings
 from .settings import PooledSettings as PooledSettings
 from .settings import SimulationSettings as SimulationSettings
 from .simulation import simulate as simulate

@@ -1,6 +1,7 @@
 """Fit once on the earlier days, predict the later ones, and score."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -62,18 +63,37 @@ def evaluate(
     The first is the one under test, and the others are its baselines.
     """
     count = days_to_test(panel, settings)
-    test = panel.between(-count, None)
-    rate = test.rate
-    actual = np.where(test.amount == 0, 0, test.amount / rate)
+
+    def predict(model: Model) -> Prediction:
+        return Prediction(*(each[-count:] for each in vars(model.predict(panel, settings.coverage)).values()))
+
+    return scored(panel, np.arange(len(panel.days))[-count:], models, predict, settings, review_share)
+
+
+def scored(
+    panel: Panel,
+    rows: Array,
+    models: list[Model],
+    predict: Callable[[Model], Prediction],
+    settings: BacktestSettings,
+    review_share: float = CheckSettings().review_share,
+    origins: Array | None = None,
+) -> Backtest:
+    """The predictions are of these `rows` of the panel. Forecasts may repeat a row, and have `origins`."""
+    test, rate = replace(panel, days=panel.days[rows]), panel.rate[rows]
+    actual = np.where(panel.amount[rows] == 0, 0, panel.amount[rows] / rate)
     deposited = np.nan_to_num(actual) != 0
     if not deposited.any():
-        raise InputError(f"The last {count} days have no deposit to test on. Give more with --test-days.")
+        raise InputError(
+            f"The last {len(panel.days) - rows[0]} days have no deposit to test on. "
+            "Give more with --test-days."
+        )
     week = pd.Series(test.days - pd.to_timedelta(test.days.day_of_week, "D"), name="week")
     scores, store_errors, week_errors = {}, {}, {}
     for model in reversed(models):  # so that the model under test stays at hand
-        own = model.predict(panel, settings.coverage)
-        amounts = (np.nan_to_num(values[-count:] / rate) for values in (own.amount, own.lower, own.upper))
-        prediction = Prediction(own.chance[-count:], *amounts)
+        own = predict(model)
+        amounts = (np.nan_to_num(values / rate) for values in (own.amount, own.lower, own.upper))
+        prediction = Prediction(own.chance, *amounts)
         squared = pd.DataFrame((actual - prediction.expected) ** 2, columns=panel.stores.index)
         covered = np.where(deposited, (prediction.lower <= actual) & (actual <= prediction.upper), np.nan)
         store_errors[model.name] = np.sqrt(squared.mean())
@@ -119,6 +139,7 @@ def evaluate(
         upper=prediction.upper,
         chance=prediction.chance,
         amount_if_deposit=prediction.amount,
+        **({} if origins is None else {"origin": panel.days[origins].to_numpy()[:, None]}),
     )
     weeks = pd.DataFrame(week_errors)[[name, *baselines]].dropna().reset_index()
     return Backtest(

@@ -25,6 +25,7 @@ METHODS = {
 MODELS = {
     "pooled": "pooled.model:Pooled",
     "pooled-no-same-day": "pooled.model:PooledWithoutSameDay",
+    "forecaster": "forecaster.model:Forecaster",
     "seasonal": "baselines:Seasonal",
     "mean": "baselines:Mean",
     **METHODS,

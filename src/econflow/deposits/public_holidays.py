@@ -58,14 +58,27 @@ _REGION_NAMES = {
 def holiday_matrix(days: pd.DatetimeIndex, stores: pd.DataFrame) -> Array:
     """Days by stores: whether the day is a public holiday where the store is."""
     matrix = np.zeros((len(days), len(stores)), dtype=bool)
-    years = range(days[0].year, days[-1].year + 1)
     for (country, region), columns in stores.groupby(["country", "region"]).indices.items():
-        if country:
-            calendar = holidays.country_holidays(country, subdiv=region_code(country, region), years=years)
-            # Sweden and Norway list every Sunday, which the weekday already tells.
-            dates = [date for date, name in calendar.items() if name not in ("Sunday", "Söndag", "Søndag")]
-            matrix[:, columns] = days.isin(pd.DatetimeIndex(dates))[:, None]
+        dates = list(_holidays(country, region, days[0].year, days[-1].year))
+        matrix[:, columns] = days.isin(pd.DatetimeIndex(dates))[:, None]
     return matrix
+
+
+def holiday_names(days: pd.DatetimeIndex, stores: pd.DataFrame) -> dict[datetime.date, str]:
+    """Of the days that are a public holiday where any of the stores is."""
+    places = sorted(set(zip(stores["country"], stores["region"], strict=True)))
+    calendars = [_holidays(*place, days[0].year, days[-1].year) for place in places]
+    return {date: name for calendar in calendars for date, name in calendar.items()}
+
+
+@cache
+def _holidays(country: str, region: str, first_year: int, last_year: int) -> dict[datetime.date, str]:
+    if not country:
+        return {}
+    years = range(first_year, last_year + 1)
+    calendar = holidays.country_holidays(country, subdiv=region_code(country, region), years=years)
+    # Sweden and Norway list every Sunday, which the weekday already tells.
+    return {date: name for date, name in calendar.items() if name not in ("Sunday", "Söndag", "Søndag")}
 
 
 @cache

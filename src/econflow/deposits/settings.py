@@ -14,6 +14,8 @@ from econflow.settings import Settings
 COVERAGE = 0.95
 COUNTING_TOLERANCE = 0.01  # five times a usual error of counting
 Coverage = Annotated[float, Field(ge=0.5, le=0.998)]
+Lead = Annotated[int, Field(ge=1, le=366)]
+Capacity = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
 class PooledSettings(Settings):
@@ -146,5 +148,13 @@ class SimulationSettings(Settings):
 
 
 class ForecastSettings(Settings):
-    days: int = Field(ge=1, le=366)
+    days: Lead = 28
     coverage: Coverage = COVERAGE
+    spans: tuple[tuple[datetime.date, datetime.date], ...] = ()  # first and last days, which get a sum
+    capacity: Capacity | None = None  # of every store's safe, in the reporting currency
+    capacities: dict[str, Capacity] = Field(default_factory=dict)  # of some stores' safes
+
+
+class TrialSettings(Settings):
+    days_ahead: Lead
+    every: int = Field(8, ge=1)  # days between two origins, so that each weekday gets its turn

@@ -20,6 +20,11 @@ class Archive:
     def record_paths(self) -> dict[str, Path]:
         return {path.parent.name: path for path in self.folder.glob(f"[0-9]*/{RECORD}")}
 
+    @property
+    def forecast(self) -> Path:
+        """The one folder that is replaced."""
+        return self.folder / "forecast"
+
     def place(self, record: Record) -> Path:
         return self.folder / record.name
 
@@ -41,7 +46,13 @@ class Archive:
         if present := [record for record in reversed(records) if self.place(record).exists()]:
             write_text(
                 self.folder / "index.html",
-                render_page(__package__, "archive.html", name=self.folder.name, records=present),
+                render_page(
+                    __package__,
+                    "archive.html",
+                    name=self.folder.name,
+                    records=present,
+                    has_forecast=self.forecast.exists(),
+                ),
             )
 
     def is_announced(self, record: Record) -> bool:

@@ -20,7 +20,8 @@ MIN_TRAINING_DAYS, MIN_DEPOSIT_DAYS = 14, 3  # each weekday twice, and enough am
 class Model(ABC):
     """A model of all stores. A subclass gives a `name`, `_fit` and `_predict`; the rest has defaults.
 
-    The backtest uses `fit`, `predict` and `failures`, and the check `fit` and `stepper`.
+    The backtest uses `fit`, `predict` and `failures`, and `forecast` for the days ahead. The check uses
+    `fit` and `stepper`.
     """
 
     name: ClassVar[str]
@@ -40,6 +41,11 @@ class Model(ABC):
         Each store-day is predicted from the earlier days and from the other stores' amounts of the day.
         """
         return self._predict(panel, self.first_new_day(panel), coverage)
+
+    def forecast(self, panel: Panel, days: int, coverage: float = COVERAGE) -> Prediction:
+        """Predict the panel's last `days` from the earlier ones alone, as days on which no store reports."""
+        prediction = self.predict(without_last(panel, days), coverage)
+        return Prediction(*(each[-days:] for each in vars(prediction).values()))
 
     def stepper(self, panel: Panel, start: int, state: State | None = None) -> Stepper:
         """For the panel's days from row `start` on: the first after the fit, or after a stepper's `state`."""
@@ -99,6 +105,11 @@ class Model(ABC):
     @abstractmethod
     def _predict(self, panel: Panel, start: int, coverage: float) -> Prediction:
         """Predict the rows from `start` on."""
+
+
+def without_last(panel: Panel, days: int) -> Panel:
+    """Those days keep their plans, and lose their amounts."""
+    return panel.hiding((np.arange(len(panel.days)) >= len(panel.days) - days)[:, None])
 
 
 def refuse_short_history(panel: Panel) -> None:

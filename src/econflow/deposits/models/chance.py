@@ -1,4 +1,4 @@
-"""Trees for the chance of a deposit. The pooled model and the forecast give them different features."""
+"""Trees for the chance of a deposit."""
 
 import numpy as np
 

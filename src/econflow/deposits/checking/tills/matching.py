@@ -73,7 +73,7 @@ def best_match(transit: list[Item], deposit: float, terms: Terms) -> Match:
 def as_usual(transit: list[Item], deposit: float, terms: Terms) -> Match | None:
     """Most deposits are plainly the oldest days in transit, less as many as the store usually leaves."""
     lag = terms.lag_costs.index(min(terms.lag_costs))
-    if (stop := len(transit) - lag) <= 0 or lag == LONGEST_LAG or any([item.state for item in transit]):
+    if (stop := len(transit) - lag) <= 0 or lag == LONGEST_LAG or any(item.state for item in transit):
         return None
     match = _reading(0, stop, None, sum([item.money for item in transit[:stop]]), 0, 0, lag, deposit, terms)
     return match if match.fits and (not lag or match.cost < OTHER_LAG) else None
