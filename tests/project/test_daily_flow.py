@@ -76,7 +76,7 @@ def make_project(new_project, chain, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def undisturbed(make_project, shell, with_server):
-    shell(folder := make_project(), *FLOW, *THROUGH, env=with_server)
+    shell(folder := make_project(forecast=True), *FLOW, *THROUGH, env=with_server)
     return folder
 
 
@@ -104,6 +104,12 @@ def test_it_catches_up_and_refits_an_old_model(undisturbed, with_server):
     assert [each["summary"]["status"]["ok"] for each in records] == [7, 8, 8, 8]
     artifacts = httpx.post(f"{with_server['PREFECT_API_URL']}/artifacts/filter", trust_env=False).json()
     assert any("S01, too low" in artifact["data"] for artifact in artifacts)
+
+
+def test_the_forecast_starts_after_the_last_day_and_is_in_the_index(undisturbed):
+    total = pd.read_csv(undisturbed / "archive/mine/forecast/total.csv")
+    assert (total["date"].iloc[0], len(total)) == ("2023-11-14", 28)
+    assert "forecast/report.html" in (undisturbed / "archive/mine/index.html").read_text()
 
 
 def test_kills_a_full_disk_and_two_runs_at_once_end_as_an_undisturbed_run(

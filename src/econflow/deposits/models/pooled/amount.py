@@ -20,6 +20,10 @@ CORRECTION = "correction_"
 # This correction starts from a weight of one, so that it works even if no store changed its level in the fit.
 NEW_LEVEL = CORRECTION + "new_level"
 RIDGE = 1e-4  # for each example; the corrections are few, and only need to be told apart
+PRIOR_EXAMPLES = 30  # more, which count in a small chain
+# On a shorter history the trees would learn single days by heart, and get fewer rounds.
+ENOUGH_DAYS = 280
+FEW_DAYS = 30  # a history of a few times as many has not shown all that goes wrong, and needs wider intervals
 STEPS = 4
 LARGEST_RESIDUAL = 5  # mean errors, beyond which a day would only teach the trees its own accident
 LEAST_UNIT = 0.01  # keeps a very steady store from weighing nothing
@@ -45,9 +49,18 @@ class AmountModel:
 
     @classmethod
     def fit(
-        cls, inputs: Columns, ratio: Array, weight: Array, held_out: Array, settings: PooledSettings
+        cls,
+        inputs: Columns,
+        ratio: Array,
+        weight: Array,
+        held_out: Array,
+        days: int,
+        settings: PooledSettings,
     ) -> Self:
-        """Fit to amounts as a `ratio` to the usual. The rows `held_out` calibrate, unseen by the trees."""
+        """Fit to amounts as a `ratio` to the usual. The rows `held_out` calibrate, unseen by the trees.
+
+        The rows come from so many `days`.
+        """
         ratio = np.clip(ratio, -MAX_RATIO, MAX_RATIO)
         deviation, step = to_deviation(ratio), inputs["reporting_step"].astype(int)
         corrections = [name for name in inputs if name.startswith(CORRECTION)]
@@ -66,7 +79,7 @@ class AmountModel:
             training,
             rest[~held_out],
             tree_weight / tree_weight.mean(),
-            settings.rounds,
+            max(1, round(settings.rounds * min(days / ENOUGH_DAYS, 1) ** 2)),
             base_score=0,
             eta=settings.learning_rate,
             max_depth=settings.depth,
@@ -78,7 +91,11 @@ class AmountModel:
         rounds = settings.rounds // ROUNDS_FOR_EACH_SPREAD_ROUND
         spread_trees = Trees.fit(training, size, np.ones(len(size)), rounds, **SPREAD_TREES)
         check = rows_of(inputs, held_out)
-        standard = AGEING * error[held_out] / (check["error"] * spread_trees.predict(check))
+        standard = (
+            (AGEING + (FEW_DAYS / days) ** 2)
+            * error[held_out]
+            / (check["error"] * spread_trees.predict(check))
+        )
         laws = [ErrorLaw.fit(standard[step[held_out] == index]) for index in range(len(weights))]
         return cls(corrections, weights, centre_trees, spread_trees, laws)
 
@@ -109,7 +126,7 @@ def _ridge_by_step(x: Array, target: Array, weight: Array, step: Array) -> Array
 
     def solve(rows: Array | slice, prior: Array) -> Array:
         weighted = x[rows].T * weight[rows]
-        penalty = np.eye(len(prior)) * (RIDGE * weight[rows].sum() + 1)
+        penalty = np.eye(len(prior)) * (RIDGE * weight[rows].sum() + PRIOR_EXAMPLES)
         return prior + np.linalg.solve(
             weighted @ x[rows] + penalty, weighted @ (target[rows] - x[rows] @ prior)
         )

@@ -46,7 +46,9 @@ class Estimator:
         with ThreadPoolExecutor(1) as pool:
             chance = pool.submit(fit_chance, presence, outcome, Presence.FREE, settings)
             return cls(
-                AmountModel.fit(inputs, targets["ratio"], size, targets["held_out"], settings),
+                AmountModel.fit(
+                    inputs, targets["ratio"], size, targets["held_out"], len(examples.panel.days), settings
+                ),
                 chance.result(),
             )
 

@@ -18,7 +18,7 @@ function drawFrame(holder, { days, values, firstDay, label, caption, height }) {
   };
   holder.replaceChildren();
   const svg = add(holder, "svg", { viewBox: `0 0 ${width} ${height}`, style: "display: block; width: 100%", role: "img", "aria-label": label, "font-size": 12, fill: "#59626f" });
-  const min = Math.min(0, ...values), max = Math.max(0, ...values, min + 1e-6);
+  const min = Math.min(0, ...values), max = Math.max(0, ...values) || Number(min === 0);
   const slot = (width - left - right) / days.length;
   const x = (day) => left + (day - days[0] + 0.5) * slot;
   const y = (value) => bottom - ((value - min) / (max - min)) * (bottom - top);
