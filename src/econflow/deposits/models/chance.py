@@ -29,12 +29,12 @@ def first_guess(habits: Habits) -> Columns:
 
 
 def chance_sample(habits: Habits, amount: Array, share: float, draw: Array) -> tuple[Array, Columns]:
-    """The stores to learn from on one day, given a uniform draw for each, and their targets."""
+    """The store-days to learn from, as flat positions, given a uniform draw for each, and their targets."""
     deposited = habits.deposited(amount)
     surprising = np.abs(deposited - habits.expected_rate) > SURPRISE
     shares = np.minimum(1, share * np.where(surprising, SURPRISING_SAMPLE, EXPECTED_SAMPLE))
-    stores = np.flatnonzero(~np.isnan(deposited) & ~habits.day.closed & (draw < shares))
-    return stores, {"deposited": deposited[stores], "weight": 1 / shares[stores]}
+    cells = np.flatnonzero(~np.isnan(deposited) & ~habits.day.closed & (draw < shares))
+    return cells, {"deposited": deposited.take(cells), "weight": 1 / shares.take(cells)}
 
 
 def fit_chance(inputs: Columns, targets: Columns, free: set[str], settings: PooledSettings) -> Trees:

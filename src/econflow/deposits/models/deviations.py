@@ -34,13 +34,12 @@ def new_store_error(deposits: Array) -> Array:
 
 
 def mean_of_others(values: Array, weights: float | Array = 1.0) -> Array:
-    """For each store, the mean of the other stores' values that are not NaN; 0 if there is none."""
+    """For each store, along the last axis, the mean of the others' values that are not NaN; or else 0."""
     missing = np.isnan(values)
     weights = ~missing * weights
     weighted = np.where(missing, 0, values) * weights
-    others = weights.sum() - weights
-    mean = np.divide(
-        weighted.sum() - weighted, others, out=np.zeros(len(values)), where=others > _NEGLIGIBLE_WEIGHT
-    )
+    others = weights.sum(axis=-1, keepdims=True) - weights
+    theirs = weighted.sum(axis=-1, keepdims=True) - weighted
+    mean = np.divide(theirs, others, out=np.zeros(theirs.shape), where=others > _NEGLIGIBLE_WEIGHT)
     # Rounding removes the last bits, in which the store's own value survives the subtraction.
     return mean.round(_DECIMALS)

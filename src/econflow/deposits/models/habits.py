@@ -6,7 +6,7 @@ Half-lives count observations: 8 of one weekday are eight weeks, which follows t
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -29,7 +29,7 @@ WARM_UP_DAYS, WARM_UP_SHARE = 21, 0.25
 WEEKDAY = Cycle(WEEK, lambda habits: habits.weekday)
 FORTNIGHT = Cycle(2 * WEEK, lambda habits: habits.day.number % (2 * WEEK))
 YEAR = Cycle(52 * WEEK, lambda habits: habits.day.number % (52 * WEEK))
-WEEKEND = Cycle(2, lambda habits: int(habits.weekday in habits.day.week.weekend))
+WEEKEND = Cycle(2, lambda habits: habits.weekend)
 GAP = Cycle(LONGEST_GAP + 1, lambda habits: habits.gap)
 
 
@@ -37,7 +37,7 @@ GAP = Cycle(LONGEST_GAP + 1, lambda habits: habits.gap)
 class Day:
     """What is known of a day before its deposits. Arrays have one value a store, or one for all."""
 
-    number: int  # consecutive; the remainder by 7 is the weekday, from 0 for Monday
+    number: Any  # consecutive; the remainder by 7 is the weekday, from 0 for Monday
     closed: Array
     features: dict[str, Array]
     week: Week
@@ -100,6 +100,7 @@ class Habits(Remembering):
     def __init__(self, memory: Memory, day: Day) -> None:
         self.memory, self.day = memory, day
         self.weekday = day.number % WEEK
+        self.weekend = int(self.weekday in day.week.weekend)
         self.holiday = np.broadcast_to(day.features["holiday"], day.closed.shape) > 0
         self.day_off = self.holiday | (self.weekday in day.week.days_off)
 
@@ -145,8 +146,9 @@ class Habits(Remembering):
     def weekday_deposits(self) -> Array:
         return Habits._weekday_size.observations(self)
 
-    def size_on(self, weekday: int) -> Array:
-        return Habits._weekday_size.mean(self.memory, weekday)
+    @cached_property
+    def day_off_size(self) -> Array:
+        return Habits._weekday_size.mean(self.memory, self.day.week.last_day_off)
 
     _size_after_gap = MovingAverage(lambda day: day.size, half_life=8, by=GAP, weight=_ordinary)
 

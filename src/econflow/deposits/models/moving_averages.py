@@ -2,6 +2,9 @@
 
 A `MovingAverage` is declared once, as an attribute of a `Remembering` class. That declaration says what it
 averages and how; reading the attribute gives its value on that morning, and `learn` moves it past the day.
+
+Where all days are known beforehand, as in a fit, `Hindsight` stands in for the memory. The same declarations
+then give days by stores, in a fraction of the time.
 """
 
 from collections.abc import Callable, Iterable
@@ -38,6 +41,47 @@ class Memory:
         known = positions >= 0
         return cls(len(positions), {name: values[..., positions] * known for name, values in sums.items()})
 
+    def read(self, average: "MovingAverage", slot: Slot) -> Array:
+        sums = self.all_slots(average)
+        return sums[slot] if isinstance(slot, int) else sums[slot, :, np.arange(self.stores)].T
+
+    def add(self, average: "MovingAverage", slot: Slot, decay: Array, gain: Array) -> None:
+        sums = self.read(average, slot)
+        sums *= decay
+        sums += gain
+        if not isinstance(slot, int):
+            self.sums[average.name][slot, :, np.arange(self.stores)] = sums.T
+
+    def all_slots(self, average: "MovingAverage") -> Array:
+        if (sums := self.sums.get(average.name)) is None:
+            sums = self.sums[average.name] = np.zeros((average.by.slots, 2, self.stores))
+        return sums
+
+
+class Hindsight:
+    """The memory on each of several mornings. To read an average moves it past all their days."""
+
+    outcome: Any  # of those days, which only later mornings get to see
+
+    def __init__(self, memory: Memory) -> None:
+        self.memory, self.stores, self.mornings = memory, memory.stores, dict[str, Array]()
+
+    def read(self, average: "MovingAverage", slot: Slot) -> Array:
+        if average.name not in self.mornings:
+            decay, gain = (np.moveaxis(each, 1, 0) for each in average.step(self.outcome))
+            slots = np.broadcast_to(slot, (len(gain), np.shape(slot)[-1] if np.ndim(slot) else 1))
+            self.mornings[average.name] = mornings = np.empty((2, len(gain), self.stores))
+            for day, slot in enumerate(slots[:, 0].tolist() if slots.shape[1] == 1 else slots):
+                mornings[:, day] = self.memory.read(average, slot)
+                self.memory.add(average, slot, decay[day], gain[day])
+        return self.mornings[average.name]
+
+    def on(self, days: Array) -> "Hindsight":
+        """Some of the mornings again, once all averages are read."""
+        again = Hindsight(self.memory)
+        again.mornings = {name: sums[:, days] for name, sums in self.mornings.items()}
+        return again
+
 
 @dataclass(eq=False)
 class MovingAverage:
@@ -63,30 +107,32 @@ class MovingAverage:
         vars(owner)[self.attribute] = value = self.mean(owner.memory, self.by.slot(owner.habits))
         return value
 
-    def mean(self, memory: Memory, slot: Slot) -> Array:
-        total, weight = self._read(memory, slot)
+    def mean(self, memory: Memory | Hindsight, slot: Slot) -> Array:
+        total, weight = memory.read(self, slot)
         if self.prior:
             return total / (weight + self.prior)
-        return np.divide(total, weight, out=np.full(len(total), self.at_first, dtype=float), where=weight > 0)
+        return np.divide(
+            total, weight, out=np.full(total.shape, self.at_first, dtype=float), where=weight > 0
+        )
 
     def observations(self, owner: "Remembering") -> Array:
         """How many observations today's value is worth."""
-        return self._read(owner.memory, self.by.slot(owner.habits))[1].copy()
+        return owner.memory.read(self, self.by.slot(owner.habits))[1].copy()
 
-    def add(self, memory: Memory, slot: Slot, values: Array, weight: float | Array) -> None:
-        missing = np.isnan(values)
-        weight = ~missing * weight
-        sums = self._read(memory, slot)
-        sums *= 1 - weight * (1 - 0.5 ** (1 / self.half_life) if self.half_life else 1)
-        sums[0] += np.where(missing, 0, values) * weight
-        sums[1] += weight
-        if not isinstance(slot, int):
-            memory.sums[self.name][slot, :, np.arange(len(slot))] = sums.T
+    def step(self, outcome: Any) -> tuple[Array, Array]:
+        """The factor on the two sums, and what is then added to them."""
+        missing = np.isnan(values := self.of(outcome))
+        weight = ~missing * self.weight(outcome)
+        decay = 1 - weight * (1 - 0.5 ** (1 / self.half_life) if self.half_life else 1)
+        return decay[None], np.array([np.where(missing, 0, values) * weight, weight])
 
-    def _read(self, memory: Memory, slot: Slot) -> Array:
-        if (sums := memory.sums.get(self.name)) is None:
-            sums = memory.sums[self.name] = np.zeros((self.by.slots, 2, memory.stores))
-        return sums[slot] if isinstance(slot, int) else sums[slot, :, np.arange(len(slot))].T
+
+class RunningSum(MovingAverage):
+    """Of the observations since the last day that has no `weight`."""
+
+    def step(self, outcome: Any) -> tuple[Array, Array]:
+        goes_on = np.asarray(self.weight(outcome), dtype=float)
+        return np.array([goes_on, 0 * goes_on]), np.array([goes_on * self.of(outcome), 0 * goes_on + 1])
 
 
 class Remembering:
@@ -94,7 +140,7 @@ class Remembering:
 
     group: ClassVar[str]  # leads the names of its averages in a saved model
     averages: ClassVar[list[MovingAverage]]
-    memory: Memory
+    memory: Memory | Hindsight
 
     def __init_subclass__(cls) -> None:
         cls.averages = [member for member in vars(cls).values() if isinstance(member, MovingAverage)]
@@ -104,12 +150,12 @@ class Remembering:
         raise NotImplementedError
 
 
-def learn(lessons: Iterable[tuple[Remembering, Any]]) -> None:
+def learn(memory: Memory, lessons: Iterable[tuple[Remembering, Any]]) -> None:
     """Move each owner's averages past the day, given its outcome. All are read before any is changed."""
     updates = [
-        (average, owner.memory, average.by.slot(owner.habits), average.of(outcome), average.weight(outcome))
+        (average, average.by.slot(owner.habits), *average.step(outcome))
         for owner, outcome in lessons
         for average in owner.averages
     ]
-    for average, *update in updates:
-        average.add(*update)  # type: ignore[arg-type]
+    for update in updates:
+        memory.add(*update)

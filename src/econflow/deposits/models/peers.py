@@ -10,6 +10,7 @@ in which its own value cancels. A store that is not seen drops out of the sums, 
 regression exactly. The cost is linear in the number of stores.
 """
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -85,15 +86,23 @@ class PeerRegression:
         return type(self)(pick(self.mean), pick(self.scale), pick(self.noise), pick(self.loadings), informs)
 
     def predict(self, values: Array) -> tuple[Array, Array]:
-        """Each store's value as the other stores' `values` of one day imply it, and its standard error."""
+        """Each store's value as the other stores' `values` of its day imply it, and its standard error.
+
+        They are of one day, or days by stores.
+        """
+        shape, values = values.shape, np.atleast_2d(values)
         seen = ~np.isnan(values) & self.informs
-        if not seen.any():
-            return self.mean, self.scale
-        basis, leverage = self._solve(seen)
         x = self._without_outliers(np.where(seen, values - self.mean, 0), seen) / self.noise
-        fitted = ((x @ basis) @ basis.T - leverage * x) / (1 - leverage * seen)
-        fitted[0, 1::2] = fitted[1, 1::2]
-        return self.mean + self.noise * fitted[0], self.noise * np.sqrt(1 + leverage / (1 - leverage * seen))
+        projected, leverage, alike = np.zeros(x.shape), np.zeros(values.shape), defaultdict(list)
+        for day in np.flatnonzero(seen.any(axis=1)):
+            alike[seen[day].tobytes()].append(day)
+        for days in alike.values():
+            basis, leverage[days] = self._solve(seen[days[0]])
+            projected[:, days] = x[:, days] @ basis @ basis.T
+        fitted = (projected - leverage * x) / (rest := 1 - leverage * seen)
+        fitted[0, :, 1::2] = fitted[1, :, 1::2]
+        error = np.where(seen.any(axis=1, keepdims=True), self.noise * np.sqrt(1 + leverage / rest), self.scale)
+        return (self.mean + self.noise * fitted[0]).reshape(shape), error.reshape(shape)
 
     def factors(self, values: Array, prior: Array) -> tuple[Array, Array, Array]:
         """The day's factors, their covariance, and each store's factors without its own value.
@@ -104,7 +113,7 @@ class PeerRegression:
         loadings = self.loadings * seen[:, None]
         covariance = np.linalg.inv(np.eye(len(prior)) + loadings.T @ loadings)
         centred = np.where(seen, values - self.mean - self.noise * (self.loadings @ prior), 0)
-        x, pull = self._without_outliers(centred, seen) / self.noise, loadings @ covariance
+        x, pull = self._without_outliers(centred[None], seen[None])[:, 0] / self.noise, loadings @ covariance
         stores = np.arange(len(values))
         by_half = x @ pull
         common, own = by_half[stores % 2], x[stores % 2, stores]
@@ -136,20 +145,22 @@ class PeerRegression:
         return self._last_solution[1:]
 
     def _without_outliers(self, centred: Array, seen: Array) -> Array:
-        """Two copies of the day, for the even and for the odd stores, with outliers set to the median.
+        """Two copies of the days, for the even and for the odd stores, with outliers set to the median.
 
         What counts as an outlier for one half is decided by the other, so that no store's own value has a say
         in what its peers contribute.
         """
-        x = centred / self.scale
+        x, days = centred / self.scale, np.arange(len(seen))[:, None]
         copies = []
         for judges in (slice(1, None, 2), slice(0, None, 2)):
             # Three ordinary values keep one or two stores from being their own majority.
-            votes = np.sort(np.append(x[judges][seen[judges]], (0, 0, 0)))
-            odd_ones = 1 + len(votes) // STORES_AN_OUTLIER
-            low, median, high = votes[odd_ones], votes[len(votes) // 2], votes[-1 - odd_ones]
+            votes = np.sort(np.hstack([np.where(seen, x, np.inf)[:, judges], np.zeros((len(x), 3))]))
+            count = seen[:, judges].sum(axis=1, keepdims=True) + 3
+            odd_ones = 1 + count // STORES_AN_OUTLIER
+            low, median, high = (votes[days, rank] for rank in (odd_ones, count // 2, count - 1 - odd_ones))
             outlier = seen & (
-                (x < min(median - OUTLIER, 2 * low - median)) | (x > max(median + OUTLIER, 2 * high - median))
+                (x < np.minimum(median - OUTLIER, 2 * low - median))
+                | (x > np.maximum(median + OUTLIER, 2 * high - median))
             )
             copies.append(np.where(outlier, median * self.scale, centred))
         return np.array(copies)

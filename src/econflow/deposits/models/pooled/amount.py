@@ -36,6 +36,8 @@ SPREAD_TREES: dict[str, Any] = {
     "min_child_weight": 200,
 }
 ROUNDS_FOR_EACH_SPREAD_ROUND = 3
+# Early reports and small stores weigh little, so the trees lose little by seeing only some of them.
+CENTRE_SAMPLE, SPREAD_SAMPLE, FEWEST_SAMPLED = 0.5, 0.3, 20_000
 SPREAD_RANGE = (0.01, 2 * LARGEST_RESIDUAL)
 
 
@@ -72,13 +74,14 @@ class AmountModel:
         weights = start + _ridge_by_step(x, residual, weight * fitted, step)
         inputs = _with_linear(inputs, corrections, weights)
 
-        training, unit = rows_of(inputs, ~held_out), _unit(inputs)
+        unit = _unit(inputs)
         rest = np.clip((ratio - to_ratio(inputs["linear"])) / unit, -LARGEST_RESIDUAL, LARGEST_RESIDUAL)
-        tree_weight = (weight * unit)[~held_out]
+        random = np.random.default_rng(settings.seed)
+        rows, tree_weight = _sample(weight * unit * ~held_out, CENTRE_SAMPLE, random)
         centre_trees = Trees.fit(
-            training,
-            rest[~held_out],
-            tree_weight / tree_weight.mean(),
+            rows_of(inputs, rows),
+            rest[rows],
+            tree_weight * (~held_out).sum() / tree_weight.sum(),
             max(1, round(settings.rounds * min(days / ENOUGH_DAYS, 1) ** 2)),
             base_score=0,
             eta=settings.learning_rate,
@@ -86,16 +89,13 @@ class AmountModel:
             min_child_weight=settings.leaf_size,
             reg_lambda=LEAF_PENALTY,
         )
-        error = deviation - to_deviation(_ratio(inputs, centre_trees))
-        size = np.clip(np.abs(error) / inputs["error"], *SPREAD_RANGE)[~held_out]
+        rows, spread_weight = _sample(1.0 * ~held_out, SPREAD_SAMPLE, random)
+        training, check = rows_of(inputs, rows), rows_of(inputs, held_out)
+        size = np.abs(deviation[rows] - to_deviation(_ratio(training, centre_trees))) / training["error"]
         rounds = settings.rounds // ROUNDS_FOR_EACH_SPREAD_ROUND
-        spread_trees = Trees.fit(training, size, np.ones(len(size)), rounds, **SPREAD_TREES)
-        check = rows_of(inputs, held_out)
-        standard = (
-            (AGEING + (FEW_DAYS / days) ** 2)
-            * error[held_out]
-            / (check["error"] * spread_trees.predict(check))
-        )
+        spread_trees = Trees.fit(training, size.clip(*SPREAD_RANGE), spread_weight, rounds, **SPREAD_TREES)
+        error = deviation[held_out] - to_deviation(_ratio(check, centre_trees))
+        standard = (AGEING + (FEW_DAYS / days) ** 2) * error / (check["error"] * spread_trees.predict(check))
         laws = [ErrorLaw.fit(standard[step[held_out] == index]) for index in range(len(weights))]
         return cls(corrections, weights, centre_trees, spread_trees, laws)
 
@@ -119,6 +119,16 @@ class AmountModel:
         centre, spread = (Trees.restored(state[name]) for name in ("centre_trees", "spread_trees"))
         laws = [ErrorLaw(quantiles) for quantiles in state["error_quantiles"]]
         return cls(state["corrections"], state["weights"], centre, spread, laws)
+
+
+def _sample(weight: Array, share: float, random: np.random.Generator) -> tuple[Array, Array]:
+    """About this share of the rows, each with a chance by its weight, and weights that make up for that."""
+    wanted = max(share * np.count_nonzero(weight), FEWEST_SAMPLED)
+    chance = (
+        np.minimum(weight * wanted / weight.sum(), 1) if wanted < np.count_nonzero(weight) else weight > 0
+    )
+    rows = np.flatnonzero(random.random(len(weight)) < chance)
+    return rows, weight[rows] / chance[rows]
 
 
 def _ridge_by_step(x: Array, target: Array, weight: Array, step: Array) -> Array:

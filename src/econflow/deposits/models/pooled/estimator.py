@@ -17,7 +17,7 @@ from econflow.errors import InputError
 
 
 class Question(NamedTuple):
-    """All that an estimate needs of a day. It stays valid after the memory has moved on."""
+    """All that an estimate needs of some days. It stays valid after the memory has moved on."""
 
     amount: Columns
     chance: Columns
@@ -27,7 +27,7 @@ class Question(NamedTuple):
     def of(cls, inputs: Inputs) -> Self:
         habits = inputs.habits
         names = ("usual", "deposit_count", "negative_count")
-        kept = {name: getattr(habits, name) for name in names} | {"closed": habits.day.closed}
+        kept = {name: getattr(habits, name).ravel() for name in names} | {"closed": habits.day.closed.ravel()}
         return cls(inputs.of_amount(), inputs.of_chance(), kept)
 
 
@@ -52,8 +52,8 @@ class Estimator:
                 chance.result(),
             )
 
-    def estimate(self, days: list[Question]) -> Distribution:
-        inputs, presence, habits = (stacked(list(parts)) for parts in zip(*days, strict=True))
+    def estimate(self, question: Question) -> Distribution:
+        inputs, presence, habits = question
         ratio, spread = self.amount.predict(inputs, habits["deposit_count"])
         return Distribution(
             chance=np.where(habits["closed"], 0, self.chance.predict(presence)),

@@ -1,7 +1,8 @@
 """The features of the pooled model. To add one, add an attribute to one of the three classes.
 
 A feature is a `MovingAverage` of the days' outcomes, or a method marked `@feature`. It has one value a
-store, or one for all. An attribute that starts with an underscore only serves other features.
+store, or one for all. In a fit its arrays are days by stores, so it sums only along the last axis.
+An attribute that starts with an underscore only serves other features.
 
 Half-lives count a store's observations. The features come in short and long ones, and the fit weighs them.
 A prior shrinks an average towards zero while it has few observations.
@@ -9,14 +10,14 @@ A prior shrinks an average towards zero while it has few observations.
 
 from functools import cached_property
 from operator import attrgetter
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
 from econflow.deposits.models.chance import first_guess
 from econflow.deposits.models.deviations import capped_deviation, mean_of_others
 from econflow.deposits.models.habits import EVEN_CHANCE, FORTNIGHT, GAP, WEEKDAY, WEEKEND, YEAR, Habits
-from econflow.deposits.models.moving_averages import LATEST, MovingAverage, Remembering, learn
+from econflow.deposits.models.moving_averages import LATEST, Memory, MovingAverage, Remembering, learn
 from econflow.deposits.models.pooled.amount import CORRECTION
 from econflow.deposits.models.pooled.today import Outcome, Today
 from econflow.deposits.models.trees import Columns
@@ -195,7 +196,7 @@ class Context(Features):
     @feature
     def day_off_share(self) -> Array:
         """A holiday tends to go as the store's weekly day off does."""
-        return self.habits.size_on(self.habits.day.week.last_day_off) / np.abs(self.habits.usual)
+        return self.habits.day_off_size / np.abs(self.habits.usual)
 
     @feature
     def weekday_deposits(self) -> Array:
@@ -267,9 +268,9 @@ class Presence(Features):
         """The surprise at stores in the same situation: expected today or not, depositing lately or not."""
         expected = self.habits.expected_rate
         situation = (expected > EVEN_CHANCE) + 2 * (self.deposited_when_due > EVEN_CHANCE)
-        surprise, alike = self.today.seen.presence - expected, np.zeros(len(expected))
+        surprise, alike = self.today.seen.presence - expected, np.zeros(expected.shape)
         for members in (situation == kind for kind in np.unique(situation)):
-            alike[members] = mean_of_others(surprise[members])
+            alike += members * mean_of_others(surprise, members)
         return alike
 
     @feature
@@ -330,21 +331,26 @@ class Inputs:
         self.corrections, self.context = Corrections(self), Context(self)
         self.presence = Presence(self)
 
-    def of_amount(self, stores: Array | slice = slice(None)) -> Columns:
+    def of_amount(self, cells: Array | slice = slice(None)) -> Columns:
+        """Flat, day after day. `cells` picks among those."""
         columns = self.corrections.columns(CORRECTION) | self.habits.day.features | self.context.columns()
-        return self._of(stores, columns)
+        return self._of(cells, columns)
 
-    def of_chance(self, stores: Array | slice = slice(None)) -> Columns:
-        return self._of(stores, first_guess(self.habits) | self.presence.columns())
+    def of_chance(self, cells: Array | slice = slice(None)) -> Columns:
+        return self._of(cells, first_guess(self.habits) | self.presence.columns())
 
-    def learn(self, amount: Array, withheld: Array | bool = False) -> None:
+    @property
+    def owners(self) -> list[Remembering]:
+        """Of all averages but the habits'."""
+        return [self.today, self.today.safes, self.corrections, self.context, self.presence]
+
+    def learn(self, memory: Memory, amount: Array, withheld: Array | bool = False) -> None:
         """Move the memory past this day."""
-        today, outcome = self.today, Outcome(self.today, amount, withheld)
-        owners: list[Any] = [today, today.safes, self.corrections, self.context, self.presence]
-        learn([(self.habits, outcome.deposits), *((owner, outcome) for owner in owners)])
+        outcome = Outcome(self.today, amount, withheld)
+        learn(memory, [(self.habits, outcome.deposits), *((owner, outcome) for owner in self.owners)])
 
-    def _of(self, stores: Array | slice, columns: Columns) -> Columns:
-        block = np.empty((len(columns), self.today.memory.stores), dtype=np.float32)
+    def _of(self, cells: Array | slice, columns: Columns) -> Columns:
+        block = np.empty((len(columns), *self.today.visible.shape), dtype=np.float32)
         for row, values in enumerate(columns.values()):
             block[row] = values
-        return dict(zip(columns, block[:, stores], strict=True))
+        return dict(zip(columns, block.reshape(len(block), -1)[:, cells], strict=True))

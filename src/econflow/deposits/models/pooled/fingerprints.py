@@ -38,7 +38,7 @@ def fingerprints() -> dict[str, float]:
             for name, values in columns.items():
                 key, weighted = f"{kind}.{name}", np.nan_to_num(values, nan=-1) @ _noise(row + 0.5)
                 sums[key] = sums.get(key, 0) + float(weighted)
-        inputs.learn(amount)
+        inputs.learn(memory, amount)
     return sums
 
 

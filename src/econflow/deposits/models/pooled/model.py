@@ -2,6 +2,7 @@
 
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
+from itertools import tee
 from typing import ClassVar
 
 import numpy as np
@@ -18,6 +19,7 @@ from econflow.deposits.models.pooled.amount import AmountModel
 from econflow.deposits.models.pooled.estimator import Estimator, Question
 from econflow.deposits.models.pooled.features import Inputs
 from econflow.deposits.models.pooled.fingerprints import code_hash, fingerprints, refuse_changed
+from econflow.deposits.models.pooled.runs import run_count, runs_of
 from econflow.deposits.models.pooled.today import Today
 from econflow.deposits.models.pooled.training import Examples, fit_peers, view_history
 from econflow.deposits.models.pooled.views import VIEWS
@@ -30,7 +32,7 @@ from econflow.deposits.settings import PooledSettings
 from econflow.progress import track
 
 EARLY_WEIGHT = 0.1  # so that the large errors of early reports do not shape the trees for complete days
-ROWS_AT_ONCE = 30_000  # store-days for which the trees run together
+KEPT_CELLS = 1_000_000  # store-days whose habits are kept for the second pass, and not worked out again
 
 
 class Pooled(Model):
@@ -53,53 +55,65 @@ class Pooled(Model):
         panel = with_features(panel)
         settings, days = self.settings, len(panel.days)
         self.stores, self.week, self.features = store_keys(panel), Week.of(panel), fingerprints()
-        history = view_history(panel, self.week) if self.same_day else dict.fromkeys(VIEWS, panel.amount[:0])
+        memory, fold_days = Memory(len(self.stores)), -(-days // settings.folds)
+        edges = range(0, days, fold_days)
+        runs = runs_of(panel, self.week, memory, edges)
+        history = dict.fromkeys(VIEWS, panel.amount[:0])
+        if self.same_day:
+            is_small = panel.amount.size <= KEPT_CELLS
+            first, runs = tee(runs) if is_small else (runs_of(panel, self.week, Memory(memory.stores)), runs)
+            history = view_history(panel, first)
         examples = Examples(panel, settings.max_rows, np.random.default_rng(settings.seed))
-        stepper = PooledStepper(self, panel, Memory(len(self.stores)), {})
-        fold_days = -(-days // settings.folds)
-        left_out = [*(slice(row, row + fold_days) for row in range(0, days, fold_days)), slice(0)]
-        # The second thread fits the next regressions while this one steps through the days.
+        left_out = [*(slice(row, row + fold_days) for row in edges), slice(0)]
+        # The second thread fits the next regressions while this one goes through the days.
         with threadpool_limits(1, "blas"), ThreadPoolExecutor(1) as pool, ExitStack() as on_exit:
             on_exit.callback(pool.shutdown, cancel_futures=True)  # so that Ctrl-C does not wait for them all
             regressions = pool.map(lambda rows: fit_peers(history, rows, settings), left_out)
-            for row, amount in enumerate(track(panel.amount, f"Fitting {self.name}", days)):
-                if row % fold_days == 0:
-                    stepper.peers = next(regressions)
-                examples.add(inputs := stepper.inputs(amount), row)
-                for visible in examples.early_reports(row) if self.same_day else ():
-                    examples.add(stepper.inputs(visible), row, EARLY_WEIGHT)
-                stepper.move_on(inputs, amount)
+            for run in track(runs, f"Fitting {self.name}", run_count(panel) + len(edges) - 1):
+                if run.rows[0] in edges:
+                    peers = next(regressions)
+                inputs, hindsight = run.learnt(memory, peers, self.visible(run.amount))
+                examples.add(inputs, run.rows)
+                if self.same_day:
+                    again, visible = examples.early_reports(run.rows)
+                    early = run.on(again)
+                    examples.add(early.inputs(hindsight.on(again), peers, visible), early.rows, EARLY_WEIGHT)
             self.peers = next(regressions)
             self.estimator = Estimator.fit(examples, settings)
-        self.averages = stepper.memory.sums  # as of the last training day
+        self.averages = memory.sums  # as of the last training day
+
+    def visible(self, amount: Array) -> Array:
+        return amount if self.same_day else np.full(amount.shape, np.nan)
 
     def stepper(self, panel: Panel, start: int, state: State | None = None) -> "PooledStepper":
+        return PooledStepper(self, with_features(panel).between(start, None), *self._for_stores(panel, state))
+
+    def _for_stores(
+        self, panel: Panel, state: State | None = None
+    ) -> tuple[Memory, dict[str, PeerRegression]]:
         fitted = positions_in(self.stores, panel)
         peers = {name: regression.for_stores(fitted) for name, regression in self.peers.items()}
         state = state or {"stores": self.stores, "averages": self.averages}
-        memory = Memory.of_stores(state["averages"], positions_in(state["stores"], panel))
-        return PooledStepper(self, with_features(panel).between(start, None), memory, peers)
+        return Memory.of_stores(state["averages"], positions_in(state["stores"], panel)), peers
 
     def _predict(self, panel: Panel, start: int, coverage: float) -> Prediction:
-        stepper, amounts, stores = self.stepper(panel, start), panel.amount[start:], len(panel.stores)
+        (memory, peers), panel = self._for_stores(panel), with_features(panel).between(start, None)
 
-        def estimate(days: list[Question]) -> Columns:
-            return vars(self.estimator.estimate(days).prediction(coverage))
+        def estimate(question: Question) -> Columns:
+            return vars(self.estimator.estimate(question).prediction(coverage))
 
         parts: list[Future[Columns]] = []
-        waiting: list[Question] = []
-        # The second thread runs the trees on one batch of days while this one steps through the next.
+        # The second thread runs the trees on one run of days while this one goes through the next.
         with threadpool_limits(1, "blas"), ThreadPoolExecutor(1) as pool:
-            for row, amount in enumerate(track(amounts, f"Predicting with {self.name}", len(amounts)), 1):
-                waiting.append(Question.of(inputs := stepper.inputs(amount)))
-                stepper.move_on(inputs, amount)
-                if len(waiting) * stores >= ROWS_AT_ONCE or row == len(amounts):
-                    if parts:
-                        parts[-1].result()
-                    parts.append(pool.submit(estimate, waiting))
-                    waiting = []
+            for run in track(
+                runs_of(panel, self.week, memory), f"Predicting with {self.name}", run_count(panel)
+            ):
+                question = Question.of(run.learnt(memory, peers, self.visible(run.amount))[0])
+                if parts:
+                    parts[-1].result()
+                parts.append(pool.submit(estimate, question))
         columns = stacked([part.result() for part in parts])
-        return Prediction(**{name: values.reshape(-1, stores) for name, values in columns.items()})
+        return Prediction(**{name: values.reshape(-1, memory.stores) for name, values in columns.items()})
 
     def state(self) -> State:
         return {
@@ -139,10 +153,12 @@ class PooledStepper(Stepper):
 
     def predict(self, visible: Array) -> Distribution:
         self._predicted = self.inputs(visible)
-        return self.model.estimator.estimate([Question.of(self._predicted)])
+        return self.model.estimator.estimate(Question.of(self._predicted))
 
     def learn(self, amount: Array, withheld: Array) -> None:
-        self.move_on(self._predicted or self.inputs(np.where(withheld, np.nan, amount)), amount, withheld)
+        inputs = self._predicted or self.inputs(np.where(withheld, np.nan, amount))
+        inputs.learn(self.memory, amount, withheld)
+        self._habits = self._predicted = None
 
     def state(self) -> State:
         return {
@@ -152,9 +168,4 @@ class PooledStepper(Stepper):
 
     def inputs(self, visible: Array) -> Inputs:
         self._habits = self._habits or next(self._mornings)
-        visible = visible if self.model.same_day else np.full(len(visible), np.nan)
-        return Inputs(Today(self._habits, self.peers, visible))
-
-    def move_on(self, inputs: Inputs, amount: Array, withheld: Array | bool = False) -> None:
-        inputs.learn(amount, withheld)
-        self._habits = self._predicted = None
+        return Inputs(Today(self._habits, self.peers, self.model.visible(visible)))

@@ -10,7 +10,7 @@ import numpy as np
 
 from econflow.deposits.models.deviations import capped_deviation, mean_of_others, to_ratio
 from econflow.deposits.models.habits import WEEKDAY, Habits
-from econflow.deposits.models.moving_averages import LATEST, MovingAverage, Remembering
+from econflow.deposits.models.moving_averages import LATEST, MovingAverage, Remembering, RunningSum
 from econflow.deposits.panel import Array
 
 DAILY_RATE = 0.62  # between four and five days of the week
@@ -24,8 +24,12 @@ class Safes(Remembering):
     group = "safes"
 
     def __init__(self, habits: Habits, seen_deviation: Array, peers_deviation: Array) -> None:
-        self.memory, self._habits, self.peers_deviation = habits.memory, habits, peers_deviation
-        self.deviation = capped_deviation(self.content(seen_deviation) / (self._usual + _NEARLY_EMPTY))
+        self.memory, self._habits = habits.memory, habits
+        self.seen_deviation, self.peers_deviation = seen_deviation, peers_deviation
+
+    @cached_property
+    def deviation(self) -> Array:
+        return capped_deviation(self.content(self.seen_deviation) / (self._usual + _NEARLY_EMPTY))
 
     @property
     def habits(self) -> Habits:
@@ -43,11 +47,20 @@ class Safes(Remembering):
         habits = self.habits
         return 1 + mean_of_others(habits.usual / habits.level * habits.expected_rate - 1, self._daily)
 
-    _overnight = MovingAverage(lambda day: day.deposits.since_deposit(day.safe_content), LATEST, at_first=0)
+    _overnight = RunningSum(
+        lambda day: day.today.safes.takings(day.seen.deviation),
+        LATEST,
+        weight=lambda day: ~day.deposits.empties_safe,
+        at_first=0,
+    )
+
+    def takings(self, deviations: Array) -> Array:
+        return (
+            self._ordinary_day * to_ratio(mean_of_others(deviations, self._daily)) * ~self.habits.day.closed
+        )
 
     def content(self, deviations: Array) -> Array:
-        today = self._ordinary_day * to_ratio(mean_of_others(deviations, self._daily))
-        return self._overnight + today * ~self.habits.day.closed
+        return self._overnight + self.takings(deviations)
 
     _usual = MovingAverage(
         lambda day: day.safe_content,

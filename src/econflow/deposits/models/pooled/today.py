@@ -34,8 +34,11 @@ class Today(Remembering):
         }  # by the peers, for each view
         self.peer_error = predicted["deviation"][1]
         self.safes = Safes(habits, self.seen.deviation, self.implied["deviation"])
-        # The deviation that the features then correct.
-        self.first_guess = np.where(self.safes.applies, self.safes.deviation, self.implied["deviation"])
+
+    @cached_property
+    def first_guess(self) -> Array:
+        """The deviation that the features then correct."""
+        return np.where(self.safes.applies, self.safes.deviation, self.implied["deviation"])
 
     @property
     def habits(self) -> Habits:
@@ -67,12 +70,23 @@ class Outcome:
         self.seen = Seen(habits, self.amount)
         self.unseen = np.isnan(self.seen.deviation)
         self.deviation = self.where_seen(capped_deviation(self.amount / habits.usual))
-        self.residual = self.deviation - today.first_guess
-        self.clipped_residual = np.clip(self.residual, -OUTLIER * today.error, OUTLIER * today.error)
         self.level_residual = self.where_seen(self.seen.level - today.implied["level"])
         self.chain_deviation = self.where_seen(mean_of_others(self.seen.deviation))
         self.deposited = self.deposits.deposited
-        self.safe_content = today.safes.content(self.seen.deviation)
+
+    # These rest on moving averages, which in hindsight rest on the outcome.
+
+    @cached_property
+    def residual(self) -> Array:
+        return self.deviation - self.today.first_guess
+
+    @cached_property
+    def clipped_residual(self) -> Array:
+        return np.clip(self.residual, -OUTLIER * self.today.error, OUTLIER * self.today.error)
+
+    @cached_property
+    def safe_content(self) -> Array:
+        return self.today.safes.content(self.seen.deviation)
 
     def where_seen(self, values: Array) -> Array:
         """NaN for the stores that have no amount to learn from."""

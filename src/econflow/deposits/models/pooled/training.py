@@ -1,17 +1,16 @@
 """The examples that the pooled model learns from, and the regressions on the peers that they need."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 import numpy as np
 
 from econflow.deposits.models.chance import chance_sample
-from econflow.deposits.models.habits import Deposits, Habits, days_of, warm_up_days
-from econflow.deposits.models.moving_averages import Memory, learn
+from econflow.deposits.models.habits import warm_up_days
 from econflow.deposits.models.peers import PeerRegression
 from econflow.deposits.models.pooled.features import Inputs
+from econflow.deposits.models.pooled.runs import Run
 from econflow.deposits.models.pooled.views import VIEWS, Seen
 from econflow.deposits.models.trees import Columns
-from econflow.deposits.models.week import Week
 from econflow.deposits.panel import Array, Panel
 from econflow.deposits.settings import PooledSettings
 
@@ -31,49 +30,47 @@ class Examples:
     def __init__(self, panel: Panel, rows: float, random: np.random.Generator) -> None:
         self.share = rows / np.count_nonzero(np.nan_to_num(panel.amount))
         self.panel, self.rate, self.random, self.warm_up = panel, panel.rate, random, warm_up_days(panel)
-        self.amounts: list[tuple[Columns, Columns]] = []  # a day's inputs and targets
+        self.amounts: list[tuple[Columns, Columns]] = []  # some days' inputs and targets
         self.chances: list[tuple[Columns, Columns]] = []
 
-    def add(self, inputs: Inputs, row: int, weight: float = 1) -> None:
-        """The day in this row of the panel."""
-        habits, amount = inputs.habits, self.panel.amount[row]
-        draw = np.where(row < self.warm_up, np.inf, self.random.random(len(amount)))
+    def add(self, inputs: Inputs, rows: Array, weight: float = 1) -> None:
+        """The days in these rows of the panel."""
+        habits, amount = inputs.habits, self.panel.amount[rows]
+        draw = np.where(rows[:, None] < self.warm_up, np.inf, self.random.random(amount.shape))
         paid = (habits.deposited(amount) == 1) & ~habits.day.closed & (habits.deposit_count > 0)
-        stores = np.flatnonzero(paid & (draw < self.share))
+        cells = np.flatnonzero(paid & (draw < self.share))
         targets = {
-            "ratio": amount[stores] / habits.usual[stores],
-            "size": weight * np.abs(habits.usual[stores]) / self.rate[row, stores],
-            "held_out": np.full(len(stores), _is_held_out(row)),
+            "ratio": amount.take(cells) / habits.usual.take(cells),
+            "size": weight * np.abs(habits.usual.take(cells)) / self.rate[rows].take(cells),
+            "held_out": _is_held_out(rows[cells // amount.shape[1]]),
         }
-        self.amounts.append((inputs.of_amount(stores), targets))
-        stores, targets = chance_sample(habits, amount, self.share, draw)
-        self.chances.append((inputs.of_chance(stores), targets | {"weight": weight * targets["weight"]}))
+        self.amounts.append((inputs.of_amount(cells), targets))
+        cells, targets = chance_sample(habits, amount, self.share, draw)
+        self.chances.append((inputs.of_chance(cells), targets | {"weight": weight * targets["weight"]}))
 
-    def early_reports(self, row: int) -> Iterator[Array]:
-        """The day's amounts as they might stand at noon."""
-        random, amount = self.random, self.panel.amount[row]
-        if _is_held_out(row) and self.share > SMALL_PANEL_SAMPLE:
-            yield np.full(len(amount), np.nan)
-        replays = HELD_OUT_REPLAYS if _is_held_out(row) else REPLAYS
+    def early_reports(self, rows: Array) -> tuple[Array, Array]:
+        """Some of the days, by their place among the `rows`, with their amounts as they might be at noon."""
+        random, held_out = self.random, _is_held_out(rows)
+        replays = np.where(held_out, HELD_OUT_REPLAYS, REPLAYS)
         replays *= np.clip(self.share / LARGE_SAMPLE, 1, MOST_EXTRA_REPLAYS)
-        for share in random.choice(EARLY_SHARES, int(replays + random.random())):
-            yield np.where((amount != 0) & (random.random(len(amount)) < share), amount, np.nan)
+        days = np.repeat(np.arange(len(rows)), (replays + random.random(len(rows))).astype(int))
+        blind = np.flatnonzero(held_out & (self.share > SMALL_PANEL_SAMPLE))
+        shares = np.append(random.choice(EARLY_SHARES, len(days)), 0 * blind)
+        amount = self.panel.amount[rows[days := np.append(days, blind)]]
+        return days, np.where((amount != 0) & (random.random(amount.shape) < shares[:, None]), amount, np.nan)
 
 
-def _is_held_out(row: int) -> bool:
-    return row // BLOCK_DAYS % BLOCKS == BLOCKS // 2
+def _is_held_out(rows: Array) -> Array:
+    return rows // BLOCK_DAYS % BLOCKS == BLOCKS // 2
 
 
-def view_history(panel: Panel, week: Week) -> dict[str, Array]:
+def view_history(panel: Panel, runs: Iterable[Run]) -> dict[str, Array]:
     """Each view of the panel, as days by stores."""
-    memory = Memory(len(panel.stores))
     history = {name: np.empty(panel.amount.shape, dtype=np.float32) for name in VIEWS}
-    for row, day in enumerate(days_of(panel, week)):
-        habits = Habits(memory, day)
-        seen = Seen(habits, panel.amount[row])
+    for run in runs:
+        seen = Seen(run.habits(), run.amount)
         for name, view in VIEWS.items():
-            history[name][row] = view.of(seen)
-        learn([(habits, Deposits(habits, panel.amount[row]))])
+            history[name][run.rows] = view.of(seen)
     return history
 
 
