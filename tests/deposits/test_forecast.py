@@ -180,3 +180,10 @@ def test_the_forecaster_is_a_model_like_the_others(tmp_path):
     (model := deposits.make_model("forecaster").fit(panel.between(0, 57))).save(tmp_path / "model.zip")
     again = deposits.load_model(tmp_path / "model.zip")
     np.testing.assert_array_equal(again.predict(panel).upper[-1:], model.forecast(panel, 1).upper)
+
+
+def test_a_cut_export_closes_no_store_and_a_listed_one_counts_only_if_it_is_about_to_open():
+    (takings := steady(120)).iloc[-1, 1:] = 0
+    stores = pd.DataFrame({"store": [*takings, "idle", "new"], "opened": [None] * 9 + ["2022-05-10"]})
+    sums = wide(deposits.forecast(long(takings), 14, stores=stores)).sum()
+    assert sums[[*takings, "idle", "new"]].tolist() == pytest.approx([14_000] * 8 + [0, 7000], rel=0.12)

@@ -11,8 +11,9 @@ CHAIN_PRIOR = 0.3  # days, on which a store is imagined to have done as the chai
 UNSEEN_WEEKDAY, UNSEEN_HOLIDAY = 0.8, 0.5  # the chances before any store has seen one
 CLOSURE = 3  # usual days missed in a row; such days say nothing of a store's weekdays
 CHANGE, LEAST_SURPRISE = 0.003, 0.02  # the odds that a weekday's habit changes, and that a day breaks it
-# The share of the closures of k days that last h more is (k / (k + h)) to a power, worth so many closures.
-STAYING_POWER, STAYING_PRIOR = 0.5, 3
+# A closure ends after its k-th day with this chance over k, as if so many closures had shown it.
+ENDING, ENDING_PRIOR = 0.7, 3
+OPENING_DAYS = 28  # a store without a deposit is still expected if it was to open so recently
 OCCASION_PRIOR = 0.2  # years
 NOTABLE = 0.9  # on an occasion on which more of the chain trades, a store's absence is taken for chance
 
@@ -30,7 +31,8 @@ def chance_of_trading(ahead: Panel, takings: Array, occasions: Array) -> Array:
     usual = (
         _weekday_rates(traded, (ordinary & is_present) * 0.5 ** (age / HALF_LIFE), weekday[:known]) > 1 / 2
     )
-    missed, length = _runs(ordinary & usual[weekday[:known]] & ~traded, traded)
+    due = ordinary & usual[weekday[:known]]
+    missed, length = _runs(due & ~traded & ~_is_cut(due, traded), traded)
     seen &= (length < CLOSURE) | traded
     rate = _recent_rates(traded, ordinary & seen, weekday[:known])[weekday]
 
@@ -41,7 +43,15 @@ def chance_of_trading(ahead: Panel, takings: Array, occasions: Array) -> Array:
     factor = _on_occasions(traded * weight, rate[:known] * weight, holiday, labels)
     leads = np.cumsum(usual[weekday[known:]], axis=0).clip(1)
     chance = rate[known:] * factor * (1 - _still_away(missed, traded, leads))
-    return np.where(ahead.closed[known:], 0, chance)
+    is_new = ahead.stores["opened"] > ahead.days[known] - pd.Timedelta(days=OPENING_DAYS)
+    return chance * ~ahead.closed[known:] * (traded.any(axis=0) | is_new.to_numpy())
+
+
+def _is_cut(due: Array, traded: Array) -> Array:
+    """Days by 1. If most stores are absent for a day or two, it is the export that lacks them."""
+    absent = (due & ~traded).sum(axis=1, keepdims=True)
+    is_thin = (absent > due.sum(axis=1, keepdims=True) / 2) & (absent > 1)
+    return is_thin & (_runs(is_thin, ~is_thin & due.any(axis=1, keepdims=True))[1] < CLOSURE)
 
 
 def _weekday_rates(traded: Array, weight: Array, weekday: Array) -> Array:
@@ -86,9 +96,8 @@ def _still_away(missed: Array, traded: Array, leads: Array) -> Array:
     # A closure that goes on has passed each length but its present one.
     reached = np.cumsum((ended + np.bincount((now - 1).clip(0), minlength=longest))[::-1])[::-1]
     days = np.arange(1, longest)
-    ends = 1 - (days / (days + 1)) ** STAYING_POWER
-    prior = STAYING_PRIOR * days  # a single day on which a long closure has ended is no rule
-    lasts = np.cumprod([1, 1, *(1 - (ended[1:] + prior * ends) / (reached[1:] + prior))])
+    prior = ENDING_PRIOR * days  # a single day on which a long closure has ended is no rule
+    lasts = np.cumprod([1, 1, *(1 - (ended[1:] + prior * ENDING / days) / (reached[1:] + prior))])
     return (now > 0) * lasts[now + leads] / lasts[now]
 
 
