@@ -138,6 +138,7 @@ def test_every_option_is_in_the_signature_and_a_misspelt_one_is_named(ledger):
         "calendar",
         "rates",
         "report_in",
+        "takings",
     }
     for job in (
         deposits.ingest,

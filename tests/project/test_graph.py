@@ -32,7 +32,7 @@ def commit(shell, folder):
 
 def test_repro_ends_with_linked_reports_and_then_does_nothing(project, shell, open_page):
     links = open_page(project / "reports/index.html").locator("a").all()
-    assert len(links) == 3
+    assert len(links) == 4
     assert all((project / "reports" / link.get_attribute("href")).exists() for link in links)
     assert "Running stage" not in shell(project, "dvc", "repro")
     assert shell(project, "git", "status", "--porcelain") == ""

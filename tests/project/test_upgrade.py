@@ -28,6 +28,11 @@ def contents(folder, *patterns):
     }
 
 
+def only(values, keys):
+    """Without the settings that are new."""
+    return {key: only(values[key], each) for key, each in keys.items()} if isinstance(keys, dict) else values
+
+
 def test_a_released_project_goes_on_with_its_case_open_and_its_days_untouched(
     released, econflow, shell, with_server
 ):
@@ -36,7 +41,9 @@ def test_a_released_project_goes_on_with_its_case_open_and_its_days_untouched(
     assert "You have changed" not in econflow("upgrade", cwd=released).stdout
     assert econflow("upgrade", released).stdout == "The project is up to date.\n"
     settings["daily"]["dataset"] = "shop"  # which was the last
-    assert read_params(released / "params.yaml") == settings
+    upgraded = read_params(released / "params.yaml")
+    assert upgraded["deposits"]["forecast"]["days"] == 28 and upgraded["daily"]["forecast"] is False
+    assert only(upgraded, settings) == settings
     shell(released, sys.executable, "-m", "pipelines.deposits", "--through", "2024-04-30", env=with_server)
     assert before.items() <= contents(released, *kept).items()
     assert len(list(released.glob("archive/shop/2*"))) == 4

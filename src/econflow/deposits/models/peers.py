@@ -101,7 +101,9 @@ class PeerRegression:
             projected[:, days] = x[:, days] @ basis @ basis.T
         fitted = (projected - leverage * x) / (rest := 1 - leverage * seen)
         fitted[0, :, 1::2] = fitted[1, :, 1::2]
-        error = np.where(seen.any(axis=1, keepdims=True), self.noise * np.sqrt(1 + leverage / rest), self.scale)
+        error = np.where(
+            seen.any(axis=1, keepdims=True), self.noise * np.sqrt(1 + leverage / rest), self.scale
+        )
         return (self.mean + self.noise * fitted[0]).reshape(shape), error.reshape(shape)
 
     def factors(self, values: Array, prior: Array) -> tuple[Array, Array, Array]:

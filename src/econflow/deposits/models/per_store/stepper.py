@@ -24,12 +24,13 @@ class StoreStepper(Stepper):
         predictors: list[Predictor | str],
         held_out_errors: Array,
         days: Panel,
+        weekday: int,
         positions: Array,
         state: State,
     ) -> None:
         """`positions` says where each store of `days` stands in the `history`, or is -1."""
         self._method, self._history, self._predictors = method, history, predictors
-        self._positions, self._stores, self._weekday = positions, store_keys(days), days.days[0].day_of_week
+        self._positions, self._stores, self._weekday = positions, store_keys(days), weekday
         errors = np.where(positions >= 0, held_out_errors[:, positions], np.nan)
         self._been_negative = (history.values[:, positions] < 0).any(axis=0) & (positions >= 0)
         self._margins = Margins.of(errors, np.full((1, len(positions)), np.nan), COVERAGE)

@@ -93,7 +93,8 @@ class StoreModel(Model):
             self._predictors = predictors(type(self)(self.settings), history)
         state = state or {"stores": self.stores, "amount": self.history}
         later, positions = panel.between(start, None), positions_in(self.stores, panel)
-        return StoreStepper(self, history, self._predictors, self.errors, later, positions, state)
+        weekday = panel.days[0].day_of_week + start
+        return StoreStepper(self, history, self._predictors, self.errors, later, weekday, positions, state)
 
     def state(self) -> State:
         return {"stores": self.stores, "training_amounts": self.history, "held_out_errors": self.errors}
