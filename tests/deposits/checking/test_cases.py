@@ -345,3 +345,10 @@ def test_the_days_off_make_no_difference(chain, days_off):
     )
     assert (rows.loc[rows["fault"].notna(), "status"] == "flagged").all()
     assert (rows.loc[rows["fault"].isna(), "status"] == "ok").mean() > 0.97
+
+
+def test_a_slip_on_the_day_after_a_high_deposit_is_a_case_of_its_own(banking):
+    store = banking.of_habit("daily")
+    amounts = banking.scaled(store, 10, 2, 2, banking.scaled(store, 1.6, 1, 1))
+    cases = banking.check(amounts, 2).cases.query("store == @store")
+    assert cases["date"].tolist() == [banking.day(2), banking.day(1)]

@@ -26,6 +26,7 @@ from econflow.deposits.checking.lasting import BACK, MOST_A_DEPOSIT
 from econflow.deposits.checking.signals import NOTABLE, Signals
 
 CARRIES_ON = 1.5  # standard errors, by which a deposit must be off to carry on the last one's case
+SLIP = 2  # times the last deposit's excess level; one that is higher still is a case of its own
 MATCH, WIDEST_MATCH = 3.5, 1 / 3  # two sums are the same money within so many standard errors, and this share
 # A gap is taken to be the money of a case so many days old: at once, or if it would be flagged by itself.
 FRESH_DAYS, REPAYMENT_DAYS = 7, 35
@@ -212,6 +213,7 @@ class Casework:
         amount, share = self.situation.amount[store], case.share() or np.inf
         statements = (self.signals.statement, self.situation.by_regression)
         is_alike = all((1 - amount / each.expected[store]) / share > 1 / 2 for each in statements)
+        is_alike &= amount < SLIP * max(1 - share, 1) * self.signals.statement.expected[store]
         if is_alike and abs(self.scores.residual[store]) > CARRIES_ON * self.scores.error[store]:
             return case
         case.stopped = self.today
