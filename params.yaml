@@ -91,20 +91,10 @@ games:
     seed: 0
 
 learning:
-  profile: quick  # or full, which takes many hours and resumes if it is stopped
+  profile: quick  # or full, which takes up to two CPU hours and resumes if it is stopped
   game: *game
-  # For the curves by time: a run's CPU seconds by method and games, from `python -m benchmarks.games_learning`.
-  seconds_a_run:
-    "default:100": 5.6
-    "xgboost:32": 1.1
-    "q-learning:16": 1.5
-    "default:700": 6.2
-    "xgboost:700": 55
-    "lstm:2100": 210
-    "q-learning:600": 46.5
   profiles:
     quick:
-      max_error: 0.01
       classics:
         opponents: [classics]
         games: {default: 100, xgboost: 32}
@@ -114,25 +104,25 @@ learning:
         games: {default: 100, xgboost: 32, q-learning: 16}
         seeds: 1
       switches:
-        opponents: [strat.g]
-        games: 32
-        seeds: 3
-        baseline: {trees: 10, hidden: [32, 16], max_repeats: 2}
+        opponents: [pool]
+        games: 20
+        seeds: 1
+        variants: [Q-switching, Q-learning, Monte Carlo, epsilon, noisy actions, last 4, persistence, no persistence]
     full:
-      max_error: 0.001
       classics:
         opponents: [classics]
-        games: {default: 700, xgboost: 700}
-        seeds: 3
+        games: {xgboost: 700}
+        seeds: 2
       pool:
         opponents: [pool]
-        games: {default: 700, xgboost: 700, lstm: 2100, q-learning: 600}
+        games: {lstm: 2100, xgboost: 700, q-learning: 600, default: 700}
         seeds: 3
+        fewer_seeds: {lstm: 2, default: 2}
+        switches: {lstm: {hidden: [64, 32]}}
       switches:
         opponents: [pool]
-        games: 400
-        seeds: 10
-        baseline: {trees: 20, self_play_games: 50}
+        games: 200
+        seeds: 8  # at most: they are added only while a finding is undecided
 
 markov:
   learners:

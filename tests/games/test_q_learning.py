@@ -2,14 +2,15 @@
 
 import numpy as np
 import pytest
+import xgboost
 
 from econflow.games.game import Game
 from econflow.games.learning.arena import Arena, Experience
 from econflow.games.learning.q.approximators import new_approximator
 from econflow.games.learning.q.exploration import Path, explore
-from econflow.games.learning.q.features import encode
+from econflow.games.learning.q.features import Features, encode
 from econflow.games.learning.q.learner import QLearner
-from econflow.games.learning.q.replay import Memory
+from econflow.games.learning.q.replay import Memory, taken
 from econflow.games.learning.q.settings import QSettings
 from econflow.games.opponents import load_opponent
 from econflow.games.planning import action_values
@@ -176,3 +177,21 @@ def test_memory_initialisation_learns_from_self_play_and_counts_its_games():
     found = learner("grim.trigger", game, 40, steps=1, self_play=True, replay=True)
     assert found.arena.used == 10 and not found.memory.games.played.any()
     assert values_after(found.current, 0, 0, 0)[0] > 2
+
+
+@pytest.mark.parametrize(("depth", "min_gain"), [(1, 0.1), (5, 0.1), (8, 3)])
+def test_the_trees_are_xgboosts(depth, min_gain):
+    rng = RNG(depth)
+    features = Features(
+        rng.integers(-1, 2, (2, 1501, 1, 37), np.int8), rng.integers(-9, 30, (2, 1501, 1, 3)).astype("f")
+    )
+    rows, actions = features.dense()[:, :, 0], rng.random((2, 1501, 1)) < 0.4
+    aims = rows[..., :1] * rows[..., 5:6] + np.sin(rows[..., -1:]) + actions + rng.normal(size=actions.shape)
+    settings = QSettings(trees=8, depth=depth, min_gain=min_gain, row_share=1, column_share=1)
+    model = new_approximator(settings, 40, runs=2)
+    model.fit(features, actions, aims, rng)
+    ours = taken(model.values(features)[0], actions)
+    for run in range(2):
+        data = xgboost.DMatrix(np.hstack([rows[run], actions[run]]), aims[run])
+        booster = xgboost.train({"max_depth": depth, "gamma": min_gain, "nthread": 1}, data, 8)
+        assert ours[run, :, 0] == pytest.approx(booster.predict(data), abs=1e-4)

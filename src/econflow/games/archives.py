@@ -12,7 +12,7 @@ import numpy as np
 from econflow.errors import InputError
 from econflow.files import atomic
 
-FORMAT, VERSION = "econflow.games", 1
+FORMAT, VERSION = "econflow.games", 2
 
 Arrays = dict[str, np.ndarray]
 

@@ -70,8 +70,11 @@ class Mixture:
     def slowness(self) -> int:
         return max(getattr(member, "slowness", 1) for member in self.members)
 
+    def draw(self, games: int, rng: np.random.Generator) -> np.ndarray:
+        return rng.integers(len(self.members), size=games)
+
     def start(self, games: int, rng: np.random.Generator) -> _Parts:
-        drawn = rng.integers(len(self.members), size=games)
+        drawn = self.draw(games, rng)
         shares = [(member, np.flatnonzero(drawn == number)) for number, member in enumerate(self.members)]
         return [(member, own, member.start(len(own), rng)) for member, own in shares if len(own)]
 
@@ -83,3 +86,10 @@ class Mixture:
 
     def update(self, memory: _Parts, seen: np.ndarray, played: np.ndarray) -> _Parts:
         return [(member, own, member.update(kept, seen[own], played[own])) for member, own, kept in memory]
+
+
+class Lineup(Mixture):
+    """Each member takes the same number of a batch's games, one member after the other."""
+
+    def draw(self, games: int, rng: np.random.Generator) -> np.ndarray:
+        return np.arange(games) * len(self.members) // games

@@ -1,17 +1,13 @@
 """Each learning method against the classic strategies and the pool."""
 
-from econflow import load_params, plain_errors, write_metrics
+from econflow import load_params, plain_errors
 from econflow.games.learning import make_runs
-from stages.games.learning.params import CHECKPOINTS, RESULTS, LearningParams
+from stages.games.learning.params import CHECKPOINTS, RESULTS, LearningParams, save_runs
 
 
 def main() -> None:
     params = load_params("learning", LearningParams)
-    profile = params.chosen
-    runs = profile.classics.runs("classics") + profile.pool.runs("pool")
-    write_metrics(
-        RESULTS / "methods.json", {"runs": make_runs(runs, params.game, profile.max_error, CHECKPOINTS)}
-    )
+    save_runs(make_runs(params.chosen.methods(params.game), CHECKPOINTS), RESULTS / "methods")
 
 
 if __name__ == "__main__":

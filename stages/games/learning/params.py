@@ -3,13 +3,15 @@
 from pathlib import Path
 from typing import Self
 
+import pandas as pd
 from pydantic import Field, model_validator
 
-from econflow import Settings, did_you_mean
+from econflow import Settings, did_you_mean, write_text
 from econflow.games import Game
-from econflow.games.learning import Profile
+from econflow.games.learning import Profile, Results
 
 RESULTS = Path("data/derived/games/learning")
+KEPT = Path("results/learning")  # of the full profile, in git
 # No stage's output, since DVC deletes those before it runs.
 CHECKPOINTS = Path("data/derived/checkpoints/learning")
 
@@ -18,7 +20,6 @@ class LearningParams(Settings):
     profile: str
     profiles: dict[str, Profile]
     game: Game = Field(default_factory=Game)
-    seconds_a_run: dict[str, float] = Field(default_factory=dict)  # by "method:games"
 
     @model_validator(mode="after")
     def _known_profile(self) -> Self:
@@ -29,3 +30,13 @@ class LearningParams(Settings):
     @property
     def chosen(self) -> Profile:
         return self.profiles[self.profile]
+
+
+def save(table: pd.DataFrame, path: Path) -> None:
+    write_text(path, table.to_csv(index=False, lineterminator="\n"))
+
+
+def save_runs(results: Results, folder: Path) -> None:
+    """Without the times, which differ from run to run."""
+    save(results.runs, folder / "runs.csv")
+    save(results.opponents, folder / "opponents.csv")

@@ -1,17 +1,13 @@
-"""Q-learning with each of its improvements on and off."""
+"""Q-learning in each variant that the thesis tries."""
 
-from econflow import load_params, plain_errors, write_metrics
+from econflow import load_params, plain_errors
 from econflow.games.learning import make_runs
-from stages.games.learning.params import CHECKPOINTS, RESULTS, LearningParams
+from stages.games.learning.params import CHECKPOINTS, RESULTS, LearningParams, save_runs
 
 
 def main() -> None:
     params = load_params("learning", LearningParams)
-    profile = params.chosen
-    runs = profile.switches.runs()
-    write_metrics(
-        RESULTS / "switches.json", {"runs": make_runs(runs, params.game, profile.max_error, CHECKPOINTS)}
-    )
+    save_runs(make_runs(params.chosen.switches.arms(params.game), CHECKPOINTS), RESULTS / "switches")
 
 
 if __name__ == "__main__":

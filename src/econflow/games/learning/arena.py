@@ -27,9 +27,6 @@ class Experience(NamedTuple):
     def joined(self, later: "Experience") -> "Experience":
         return Experience(*(np.concatenate(parts) for parts in zip(self, later, strict=True)))
 
-    def only(self, games: np.ndarray) -> "Experience":
-        return Experience(*(part[games] for part in self))
-
 
 def training_rounds(game: Game) -> int:
     if game.discount == 1:
@@ -38,8 +35,10 @@ def training_rounds(game: Game) -> int:
 
 
 class Arena:
-    def __init__(self, opponent: Player, game: Game, budget: int) -> None:
-        self.game, self.budget, self.used = game, budget, 0
+    """For each of `runs` independent runs, which play a batch's games one run after the other."""
+
+    def __init__(self, opponent: Player, game: Game, budget: int, runs: int = 1) -> None:
+        self.game, self.budget, self.used, self.runs = game, budget, 0, runs
         self.rounds = training_rounds(game)
         self._opponent = opponent
 
@@ -51,7 +50,7 @@ class Arena:
         if games > self.left:
             raise RuntimeError(f"A learner asked for {games} games with {self.left} left.")
         self.used += games
-        moves = record(player, self._opponent, self.game.but(rounds=self.rounds), games, rng)
+        moves = record(player, self._opponent, self.game.but(rounds=self.rounds), self.runs * games, rng)
         return Experience(moves.seen, moves.own, moves.rewards(self.game))
 
     def watch(self, games: int, rng: np.random.Generator) -> Experience:

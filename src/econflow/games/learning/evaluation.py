@@ -8,10 +8,11 @@ from econflow.games.game import Game
 from econflow.games.matches import exact_match
 from econflow.games.planning import action_values
 from econflow.games.players import Player, affordable
-from econflow.games.simulation import BATCH, Games, estimate, simulate
+from econflow.games.simulation import BATCH, Moves, estimate, record, sight, simulate
 from econflow.games.table import Table
 
 MAX_ERROR = 0.001
+_RECORDED_ROUNDS = 20_000_000  # held at once, in some 200 MB
 
 
 class Score(NamedTuple):
@@ -27,30 +28,34 @@ def evaluate(policy: Player, opponent: Player, game: Game, seed: int, max_error:
         return Score(outcome.scores[0], outcome.errors[0])
     if isinstance(policy, Table) and (exact := exact_match(policy, opponent, game)):
         return Score(exact.scores[0], 0.0)
-    return _optimum_less_regret(policy, opponent, game, games, np.random.default_rng(seed), max_error)
+    regret, rng = Regret(opponent, game), np.random.default_rng(seed)
+    batch = max(2, min(affordable(BATCH, policy), _RECORDED_ROUNDS // game.horizon))
+    mean, error, _ = estimate(
+        lambda count: regret.of(record(policy, opponent, game, count, rng))[None], games, batch, max_error
+    )
+    return Score(regret.optimum - mean[0], error[0])
 
 
-def _optimum_less_regret(
-    policy: Player, opponent: Table, game: Game, games: int, rng: np.random.Generator, max_error: float
-) -> Score:
+class Regret:
     """Any policy's score is the optimum less its expected sum of V - Q, which luck hardly touches.
 
     This is the performance difference lemma of Kakade and Langford, "Approximately Optimal Approximate
     Reinforcement Learning".
     """
-    advantages = {}  # of defecting
-    for turn, values in action_values(opponent, game):
-        advantages[turn] = (values[1] - values[0]).astype(np.float32)
-    optimum = float(values[:, 0].max() * game.weights[0])
 
-    def sample(games: int) -> np.ndarray:
-        batch, memory, regret = Games(opponent, game, games, rng), policy.start(games, rng), np.zeros(games)
-        for turn, weight in enumerate(game.weights):
-            advantage, defect = advantages[turn if game.rounds else 0][batch.memory], policy.act(memory, turn)
-            regret += weight * (np.maximum(advantage, 0) - defect * advantage)
-            moves = batch.step(defect)
-            memory = policy.update(memory, moves.seen, moves.own)
-        return regret[None]
+    def __init__(self, opponent: Table, game: Game) -> None:
+        self.opponent, self.game = opponent, game
+        self.advantages = {}  # of defecting
+        for turn, values in action_values(opponent, game):
+            self.advantages[turn] = (values[1] - values[0]).astype(np.float32)
+        self.optimum = float(values[:, 0].max() * game.weights[0])
 
-    mean, error, _ = estimate(sample, games, affordable(BATCH, policy), max_error)
-    return Score(optimum - mean[0], error[0])
+    def of(self, moves: Moves) -> np.ndarray:
+        """In each of some whole games."""
+        states, regret = np.zeros(len(moves.own), np.intp), np.zeros(len(moves.own))
+        sights = sight(moves.other_seen, moves.own_seen)
+        for turn, weight in enumerate(self.game.weights):
+            advantage = self.advantages[turn if self.game.rounds else 0][states]
+            regret += weight * (np.maximum(advantage, 0) - moves.own[:, turn] * advantage)
+            states = self.opponent.after[states, sights[:, turn]]
+        return regret

@@ -49,6 +49,11 @@ class Training(Settings):
     def budget(self) -> int:
         return self.games or METHODS[self.method]
 
+    @property
+    def recorded_games(self) -> int:
+        """Those of self-play with which a Q-learner's memory starts."""
+        return 0 if self.method == DEFAULT_METHOD else self.q_settings().recorded_games(self.budget)
+
     def q_settings(self) -> QSettings:
         return QSettings(**{**THESIS_METHODS[self.method], **self.switches})
 

@@ -17,7 +17,7 @@ from econflow.games.game import Game
 from econflow.games.learning.arena import Arena
 from econflow.games.learning.methods import Learner, Training
 from econflow.games.opponents import Opponent
-from econflow.games.players import Mixture, Player
+from econflow.games.players import Lineup, Mixture, Player
 from econflow.progress import track
 
 MAX_TRAINING_ROUNDS = 10_000_000  # over all games
@@ -31,13 +31,15 @@ def train(
     training: Training,
     checkpoints: Path | None = None,
     observe: Callable[[int, int, Learner], None] | None = None,
+    apart: bool = False,
 ) -> Player:
-    """One policy against all the opponents.
+    """One policy against all the opponents, or if `apart` one run of a Q-learner against each.
 
     `observe` replaces the progress bar, and is told the games used before and after each step.
     """
     players = [opponent.player for opponent in opponents]
-    arena = Arena(players[0] if len(players) == 1 else Mixture(players), game, training.budget)
+    together = players[0] if len(players) == 1 else (Lineup if apart else Mixture)(players)
+    arena = Arena(together, game, training.budget, len(players) if apart else 1)
     if arena.rounds > MAX_GAME_ROUNDS or arena.rounds * arena.budget > MAX_TRAINING_ROUNDS:
         raise InputError(
             f"Learning takes at most {MAX_GAME_ROUNDS:,} rounds a game and {MAX_TRAINING_ROUNDS:,} in all, "

@@ -8,7 +8,7 @@ from torch import nn
 
 from econflow.games.archives import Arrays, prefixed, section
 from econflow.games.learning.modelling import soap
-from econflow.games.learning.torch_state import seeded
+from econflow.games.learning.seeding import seeded
 
 _MEMORY, _READOUT = 10, 32
 _LEARNING_RATE, _WEIGHT_DECAY, _MAX_GRADIENT, _GAMES_A_STEP = 0.04, 0.01, 0.1, 32

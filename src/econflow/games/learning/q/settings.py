@@ -31,22 +31,28 @@ class QSettings(Settings):
     path_start: float = Field(0.85, gt=0, le=1)
     path_end: float = Field(0.85, gt=0, le=1)
     first_strength: float = Field(0.1, ge=0, le=1)
+    first_noise: float | None = Field(None, ge=0)  # of noisy actions, if it differs
     exploration_decay: float = Field(0.85, ge=0, le=1)  # without pathing: from 1, by this factor a block
 
     # 4. Feature selection.
-    features: Literal["main", "harper", "last"] = "main"
+    features: Literal["main", "harper", "last", "last-and-counts"] = "main"
     last_rounds: int = Field(4, ge=1, le=60)
+    private_history: bool = True  # whether it is told what it really played, beside what was seen
 
     # 5. The approximator. Networks repeat their epochs until they fit as well as in the last block.
     approximator: Literal["table", "xgboost", "network", "lstm"] = "xgboost"
     trees: int = Field(50, ge=1, le=10_000)
     depth: int = Field(5, ge=1, le=30)
+    shrinkage: float = Field(0.3, gt=0, le=1)  # this and the next three are from appendix G.1
+    min_gain: float = Field(0.1, gt=0)
+    row_share: float = Field(0.9, gt=0, le=1)
+    column_share: float = Field(0.95, gt=0, le=1)
     hidden: tuple[int, int] = (126, 64)
     epochs: int = Field(5, ge=1, le=10_000)
     minibatch: int = Field(600, ge=1)
     max_repeats: int = Field(10, ge=1, le=1000)
 
-    # 6. Experience replay, with sizes in blocks. Without it, each fit sees the latest block only.
+    # 6. Experience replay, with sizes in blocks. Without it, each fit sees one block's worth of late rounds.
     replay: bool = True
     replay_blocks: int = Field(50, ge=1)
     forced_blocks: int = Field(1, ge=0)
@@ -68,6 +74,9 @@ class QSettings(Settings):
         if not all(1 <= nodes <= 4096 for nodes in self.hidden):
             raise ValueError("Each hidden layer needs from 1 to 4096 nodes.")
         return self
+
+    def recorded_games(self, budget: int) -> int:
+        return min(self.self_play_games, budget // 4) if self.self_play else 0
 
     @property
     def shares(self) -> dict[Exploration, float]:
