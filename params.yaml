@@ -47,7 +47,7 @@ daily:
   notify: null  # a Prefect block, such as slack-webhook/cash-desk
 
 thesis:
-  profile: quick  # or full, with every store and the thesis's settings
+  profile: quick  # or full, with every store and whole forests
   datasets: [bakery]  # any of deposits.datasets
   preparation:
     active_days: 35  # a store must deposit within so many first and last days
@@ -58,13 +58,18 @@ thesis:
   methods: [mean, linear, gam, elastic-net, pls, tree, forest, boosting, network, pooled]
   peer_methods: [forest, pls]
   peer_features: [full, pure-nowcast, full-nowcast]
+  # The search of the frozen stage thesis-tune, whose result replaces the settings that the thesis tuned.
+  tuning:
+    options: {trials: 45, sample: 6, windows: 3, finalists: 3, reruns: 1}
+    by_method:
+      forest: {model_settings: {trees: 50}}
+      network: {trials: 30, sample: 4, windows: 2}
   profiles:
     quick:
       stores: 10
       peer_counts: [1, 4, 16]
       settings:
         forest: {trees: 50}
-        network: {epochs: 100, learning_rate: 0.01}
     full:
       stores: null
 

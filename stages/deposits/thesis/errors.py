@@ -6,7 +6,8 @@ from stages.deposits.thesis.params import Params, result_path, run, save
 
 def stage(params: Params, dataset: str, method: str, features: str) -> None:
     data, this = params.prepared(dataset), Run(method, features)
-    errors = store_errors(data, this, scored_stores(data, params.chosen), params.chosen.settings_of(this))
+    profile = params.tuned_profile(dataset, data)
+    errors = store_errors(data, this, scored_stores(data, profile), profile.settings_of(this))
     save(errors, result_path(dataset, method, features))
 
 

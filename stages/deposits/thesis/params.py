@@ -1,6 +1,7 @@
 """The section `thesis` of params.yaml, and where the study keeps its files."""
 
 import argparse
+import json
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -11,12 +12,13 @@ from pydantic import Field, model_validator
 
 from econflow import InputError, atomic, did_you_mean, load_params, plain_errors
 from econflow.deposits import FEATURE_SETS, load_panel, refuse_unknown
-from econflow.deposits.thesis import Design, Preparation, Prepared, Profile, prepare
+from econflow.deposits.thesis import Design, Preparation, Prepared, Profile, Search, Tuned, prepare
 
 
 class Params(Design):
     datasets: tuple[str, ...] = Field(min_length=1)  # among deposits.datasets
     preparation: Preparation = Field(default_factory=Preparation)
+    tuning: Search = Field(default_factory=Search)
     profile: str
     profiles: dict[str, Profile]
 
@@ -41,6 +43,19 @@ class Params(Design):
         if not (path := Path(f"data/derived/deposits/{dataset}/panel.parquet")).exists():
             raise InputError(f"There is no {path}. Add '{dataset}' to deposits.datasets, and run dvc repro.")
         return prepare(load_panel(path), self.preparation)
+
+    def tuned_profile(self, dataset: str, data: Prepared) -> Profile:
+        tuned = kept_tuning(dataset, data)
+        return tuned.under(self.chosen) if tuned else self.chosen
+
+
+def tuned_path(dataset: str) -> Path:
+    return Path(f"results/thesis/{dataset}.json")
+
+
+def kept_tuning(dataset: str, data: Prepared) -> Tuned | None:
+    tuned = Tuned(**json.loads(path.read_bytes())) if (path := tuned_path(dataset)).exists() else None
+    return tuned if tuned and tuned.suits(data) else None
 
 
 def result_path(dataset: str, method: str, part: str) -> Path:

@@ -5,7 +5,8 @@ from stages.deposits.thesis.params import Params, result_path, run, save
 
 
 def stage(params: Params, dataset: str, method: str) -> None:
-    save(peer_curve(params.prepared(dataset), method, params.chosen), result_path(dataset, method, "peers"))
+    data = params.prepared(dataset)
+    save(peer_curve(data, method, params.tuned_profile(dataset, data)), result_path(dataset, method, "peers"))
 
 
 run(stage, "dataset", "method")

@@ -12,3 +12,6 @@ from .study import run_study as run_study
 from .study import scored_stores as scored_stores
 from .study import store_errors as store_errors
 from .summary import study_metrics as study_metrics
+from .tuned import Search as Search
+from .tuned import Tuned as Tuned
+from .tuned import tune_study as tune_study

@@ -13,9 +13,12 @@ from econflow.deposits.thesis.design import POOLED, Run
 from econflow.deposits.thesis.preparation import Prepared
 from econflow.deposits.thesis.study import Study
 from econflow.deposits.thesis.summary import ranked
+from econflow.deposits.thesis.tuned import Tuned
 from econflow.pages.figures import BLUE, GREEN, GREY, ORANGE
 
-SUNDAY = 6
+MONDAY, SUNDAY = 0, 6
+NAMED_GROUPS = 10
+SHOWN_SHARE = 0.95  # of the stores, as in the thesis: the few largest would squeeze the rest together
 LAGS = 31
 STORES_TO_CORRELATE = 2000
 
@@ -50,10 +53,41 @@ def draw_peers(figure: Figure, study: Study, unit: str) -> None:
     figure.legend(loc="outside upper center", ncols=4)
 
 
+def draw_times(figure: Figure, tuned: Tuned, runs: list[Run]) -> None:
+    timed = {run.label: tuned.runs[key] for run in runs if (key := ":".join(run)) in tuned.runs}
+    axes = figure.subplots()
+    axes.plot([1000 * run.fit_seconds for run in timed.values()], list(timed), "o", label="training")
+    axes.plot(
+        [1000 * run.predict_seconds for run in timed.values()],
+        list(timed),
+        "D",
+        label="predicting the test days",
+    )
+    axes.set(xscale="log", xlabel="CPU milliseconds a store", ylim=(len(timed) - 0.4, -0.6))
+    axes.xaxis.set_major_formatter("{x:g}")
+    figure.legend(loc="outside upper center", ncols=2)
+
+
+def draw_stores(figure: Figure, data: Prepared, unit: str) -> None:
+    stores, amount = data.panel.stores.replace("", None), data.panel.amount
+    groups = {
+        name: stores[name].value_counts() for name in ("customer", "region", "country") if name in stores
+    }
+    groups = {name: counts[:NAMED_GROUPS] for name, counts in groups.items() if len(counts) > 1}
+    *by_group, by_size = figure.subplots(1, len(groups) + 1, squeeze=False)[0]
+    for axes, (name, counts) in zip(by_group, groups.items(), strict=True):
+        axes.barh([str(label)[:20] for label in counts.index[::-1]], counts.to_numpy()[::-1])
+        axes.set(xlabel=f"Stores by {name}")
+    mondays = amount[data.panel.days.day_of_week == MONDAY].mean(axis=0)
+    by_size.hist(mondays[mondays <= np.quantile(mondays, SHOWN_SHARE)], bins="sqrt")
+    by_size.set(xlabel=f"Mean deposit on Mondays, {unit}", ylabel="Stores")
+
+
 def draw_days(figure: Figure, data: Prepared, unit: str) -> None:
     over_time, by_weekday = figure.subplots(1, 2, width_ratios=[3, 2])
     days, amount = data.panel.days, data.panel.amount
-    over_time.plot(days, amount.mean(axis=1), linewidth=0.5)
+    for average in (np.mean, np.median):
+        over_time.plot(days, average(amount, axis=1), linewidth=0.4)
     over_time.axvspan(days[data.first_test_day], days[-1], color=GREY, alpha=0.15, linewidth=0)
     over_time.xaxis.set_major_locator(locator := AutoDateLocator(minticks=3, maxticks=6))
     over_time.xaxis.set_major_formatter(ConciseDateFormatter(locator))

@@ -10,11 +10,12 @@ from econflow.deposits.thesis.design import POOLED, Run
 from econflow.deposits.thesis.findings import FINDINGS, MIN_STORES, paired_tests
 from econflow.deposits.thesis.study import Study
 from econflow.deposits.thesis.summary import ranked, study_metrics
+from econflow.deposits.thesis.tuned import Tuned
 from econflow.pages import render_page
 from econflow.pages.figures import figure_svg
 
 
-def study_page(study: Study, title: str) -> str:
+def study_page(study: Study, title: str, tuned: Tuned | None = None) -> str:
     data, metrics, runs = study.data, study_metrics(study), ranked(study)
     unit, days = data.panel.currency or "units", data.panel.days.date
     correlations = figures.store_correlations(data)
@@ -39,6 +40,12 @@ def study_page(study: Study, title: str) -> str:
             lambda figure: figures.draw_errors(figure, study, unit), height=1 + 0.25 * len(runs)
         ),
         peers_figure=study.curves and figure_svg(lambda figure: figures.draw_peers(figure, study, unit)),
+        tuned=tuned,
+        times_figure=tuned
+        and figure_svg(
+            lambda figure: figures.draw_times(figure, tuned, runs), height=1 + 0.25 * len(tuned.runs)
+        ),
+        stores_figure=figure_svg(lambda figure: figures.draw_stores(figure, data, unit), height=2.8),
         days_figure=figure_svg(lambda figure: figures.draw_days(figure, data, unit), height=3),
         autocorrelation_figure=figure_svg(
             lambda figure: figures.draw_autocorrelation(figure, data), height=2.6

@@ -1,2 +1,1 @@
 """The study's page and metrics."""
-
