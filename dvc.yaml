@@ -189,51 +189,92 @@ stages:
       metrics:
         - metrics/deposits/${key}-forecast.json: {cache: false}
 
-  thesis-standard:
-    matrix: {dataset: "${thesis.datasets}", method: "${thesis.methods}"}
-    cmd: python -m stages.deposits.thesis.errors ${item.dataset} ${item.method} standard
-    deps: [stages/deposits/thesis/errors.py, "data/derived/deposits/${item.dataset}/panel.parquet",
-           own/deposits, stages/deposits/thesis/params.py, src/econflow/cluster.py,
-           src/econflow/deposits/backtesting.py, src/econflow/deposits/features.py,
+  # Takes about half a CPU hour. It reads the datasets' panels, but DVC would refuse a frozen stage whose
+  # inputs are not there yet. So run the rest first.
+  thesis-tune:
+    frozen: true
+    cmd: python -m stages.deposits.thesis.tune
+    deps: [stages/deposits/thesis/tune.py, own/deposits, stages/deposits/thesis/params.py, stages/origin.py,
+           src/econflow/cluster.py, src/econflow/deposits/backtesting.py, src/econflow/deposits/currency.py,
+           src/econflow/deposits/features.py, src/econflow/deposits/ingesting,
            src/econflow/deposits/model_choice.py, src/econflow/deposits/model_file.py,
            src/econflow/deposits/models, src/econflow/deposits/panel.py, src/econflow/deposits/panel_file.py,
            src/econflow/deposits/printing.py, src/econflow/deposits/public_holidays.py,
+           src/econflow/deposits/reading, src/econflow/deposits/rest_days.py,
            src/econflow/deposits/settings.py, src/econflow/deposits/thesis/design.py,
-           src/econflow/deposits/thesis/preparation.py, src/econflow/deposits/thesis/study.py,
-           src/econflow/errors.py, src/econflow/files.py, src/econflow/own_code.py, src/econflow/parallel.py,
-           src/econflow/params.py, src/econflow/progress.py, src/econflow/settings.py, constraints.txt]
+           src/econflow/deposits/thesis/preparation.py, src/econflow/deposits/thesis/tuned.py,
+           src/econflow/deposits/tuning/leaves.py, src/econflow/deposits/tuning/objective.py,
+           src/econflow/deposits/tuning/sampler.py, src/econflow/deposits/tuning/search.py,
+           src/econflow/deposits/tuning/trials.py, src/econflow/errors.py, src/econflow/files.py,
+           src/econflow/own_code.py, src/econflow/parallel.py, src/econflow/params.py,
+           src/econflow/progress.py, src/econflow/settings.py, constraints.txt]
+    params: [thesis.preparation, thesis.tuning]
+    outs:
+      - results/thesis: {cache: false}
+
+  thesis-standard:
+    matrix: {dataset: "${thesis.datasets}", method: "${thesis.methods}"}
+    cmd: python -m stages.deposits.thesis.errors ${item.dataset} ${item.method} standard
+    deps: [stages/deposits/thesis/errors.py, results/thesis,
+           "data/derived/deposits/${item.dataset}/panel.parquet", own/deposits,
+           stages/deposits/thesis/params.py, src/econflow/cluster.py, src/econflow/deposits/backtesting.py,
+           src/econflow/deposits/currency.py, src/econflow/deposits/features.py,
+           src/econflow/deposits/ingesting, src/econflow/deposits/model_choice.py,
+           src/econflow/deposits/model_file.py, src/econflow/deposits/models, src/econflow/deposits/panel.py,
+           src/econflow/deposits/panel_file.py, src/econflow/deposits/printing.py,
+           src/econflow/deposits/public_holidays.py, src/econflow/deposits/reading,
+           src/econflow/deposits/rest_days.py, src/econflow/deposits/settings.py,
+           src/econflow/deposits/thesis/design.py, src/econflow/deposits/thesis/preparation.py,
+           src/econflow/deposits/thesis/study.py, src/econflow/deposits/thesis/tuned.py,
+           src/econflow/deposits/tuning/leaves.py, src/econflow/deposits/tuning/objective.py,
+           src/econflow/deposits/tuning/sampler.py, src/econflow/deposits/tuning/search.py,
+           src/econflow/deposits/tuning/trials.py, src/econflow/errors.py, src/econflow/files.py,
+           src/econflow/own_code.py, src/econflow/parallel.py, src/econflow/params.py,
+           src/econflow/progress.py, src/econflow/settings.py, constraints.txt]
     params: [thesis.preparation, "thesis.profiles.${thesis.profile}"]
     outs: ["data/derived/thesis/${item.dataset}/${item.method}.standard.parquet"]
 
   thesis-with-peers:
     matrix: {dataset: "${thesis.datasets}", method: "${thesis.peer_methods}", features: "${thesis.peer_features}"}
     cmd: python -m stages.deposits.thesis.errors ${item.dataset} ${item.method} ${item.features}
-    deps: [stages/deposits/thesis/errors.py, "data/derived/deposits/${item.dataset}/panel.parquet",
-           own/deposits, stages/deposits/thesis/params.py, src/econflow/cluster.py,
-           src/econflow/deposits/backtesting.py, src/econflow/deposits/features.py,
-           src/econflow/deposits/model_choice.py, src/econflow/deposits/model_file.py,
-           src/econflow/deposits/models, src/econflow/deposits/panel.py, src/econflow/deposits/panel_file.py,
-           src/econflow/deposits/printing.py, src/econflow/deposits/public_holidays.py,
-           src/econflow/deposits/settings.py, src/econflow/deposits/thesis/design.py,
-           src/econflow/deposits/thesis/preparation.py, src/econflow/deposits/thesis/study.py,
-           src/econflow/errors.py, src/econflow/files.py, src/econflow/own_code.py, src/econflow/parallel.py,
-           src/econflow/params.py, src/econflow/progress.py, src/econflow/settings.py, constraints.txt]
+    deps: [stages/deposits/thesis/errors.py, results/thesis,
+           "data/derived/deposits/${item.dataset}/panel.parquet", own/deposits,
+           stages/deposits/thesis/params.py, src/econflow/cluster.py, src/econflow/deposits/backtesting.py,
+           src/econflow/deposits/currency.py, src/econflow/deposits/features.py,
+           src/econflow/deposits/ingesting, src/econflow/deposits/model_choice.py,
+           src/econflow/deposits/model_file.py, src/econflow/deposits/models, src/econflow/deposits/panel.py,
+           src/econflow/deposits/panel_file.py, src/econflow/deposits/printing.py,
+           src/econflow/deposits/public_holidays.py, src/econflow/deposits/reading,
+           src/econflow/deposits/rest_days.py, src/econflow/deposits/settings.py,
+           src/econflow/deposits/thesis/design.py, src/econflow/deposits/thesis/preparation.py,
+           src/econflow/deposits/thesis/study.py, src/econflow/deposits/thesis/tuned.py,
+           src/econflow/deposits/tuning/leaves.py, src/econflow/deposits/tuning/objective.py,
+           src/econflow/deposits/tuning/sampler.py, src/econflow/deposits/tuning/search.py,
+           src/econflow/deposits/tuning/trials.py, src/econflow/errors.py, src/econflow/files.py,
+           src/econflow/own_code.py, src/econflow/parallel.py, src/econflow/params.py,
+           src/econflow/progress.py, src/econflow/settings.py, constraints.txt]
     params: [thesis.preparation, "thesis.profiles.${thesis.profile}"]
     outs: ["data/derived/thesis/${item.dataset}/${item.method}.${item.features}.parquet"]
 
   thesis-peer-curve:
     matrix: {dataset: "${thesis.datasets}", method: "${thesis.peer_methods}"}
     cmd: python -m stages.deposits.thesis.peers ${item.dataset} ${item.method}
-    deps: [stages/deposits/thesis/peers.py, "data/derived/deposits/${item.dataset}/panel.parquet",
-           own/deposits, stages/deposits/thesis/params.py, src/econflow/cluster.py,
-           src/econflow/deposits/backtesting.py, src/econflow/deposits/features.py,
-           src/econflow/deposits/model_choice.py, src/econflow/deposits/model_file.py,
-           src/econflow/deposits/models, src/econflow/deposits/panel.py, src/econflow/deposits/panel_file.py,
-           src/econflow/deposits/printing.py, src/econflow/deposits/public_holidays.py,
-           src/econflow/deposits/settings.py, src/econflow/deposits/thesis/design.py,
-           src/econflow/deposits/thesis/preparation.py, src/econflow/deposits/thesis/study.py,
-           src/econflow/errors.py, src/econflow/files.py, src/econflow/own_code.py, src/econflow/parallel.py,
-           src/econflow/params.py, src/econflow/progress.py, src/econflow/settings.py, constraints.txt]
+    deps: [stages/deposits/thesis/peers.py, results/thesis,
+           "data/derived/deposits/${item.dataset}/panel.parquet", own/deposits,
+           stages/deposits/thesis/params.py, src/econflow/cluster.py, src/econflow/deposits/backtesting.py,
+           src/econflow/deposits/currency.py, src/econflow/deposits/features.py,
+           src/econflow/deposits/ingesting, src/econflow/deposits/model_choice.py,
+           src/econflow/deposits/model_file.py, src/econflow/deposits/models, src/econflow/deposits/panel.py,
+           src/econflow/deposits/panel_file.py, src/econflow/deposits/printing.py,
+           src/econflow/deposits/public_holidays.py, src/econflow/deposits/reading,
+           src/econflow/deposits/rest_days.py, src/econflow/deposits/settings.py,
+           src/econflow/deposits/thesis/design.py, src/econflow/deposits/thesis/preparation.py,
+           src/econflow/deposits/thesis/study.py, src/econflow/deposits/thesis/tuned.py,
+           src/econflow/deposits/tuning/leaves.py, src/econflow/deposits/tuning/objective.py,
+           src/econflow/deposits/tuning/sampler.py, src/econflow/deposits/tuning/search.py,
+           src/econflow/deposits/tuning/trials.py, src/econflow/errors.py, src/econflow/files.py,
+           src/econflow/own_code.py, src/econflow/parallel.py, src/econflow/params.py,
+           src/econflow/progress.py, src/econflow/settings.py, constraints.txt]
     params: [thesis.preparation, "thesis.profiles.${thesis.profile}"]
     outs: ["data/derived/thesis/${item.dataset}/${item.method}.peers.parquet"]
 
@@ -241,19 +282,24 @@ stages:
     foreach: ${thesis.datasets}
     do:
       cmd: python -m stages.deposits.thesis.report ${item}
-      deps: [stages/deposits/thesis/report.py, "data/derived/deposits/${item}/panel.parquet",
+      deps: [stages/deposits/thesis/report.py, results/thesis, "data/derived/deposits/${item}/panel.parquet",
              "data/derived/thesis/${item}", stages/deposits/thesis/params.py, src/econflow/cluster.py,
-             src/econflow/deposits/backtesting.py, src/econflow/deposits/features.py,
+             src/econflow/deposits/backtesting.py, src/econflow/deposits/currency.py,
+             src/econflow/deposits/features.py, src/econflow/deposits/ingesting,
              src/econflow/deposits/model_choice.py, src/econflow/deposits/model_file.py,
              src/econflow/deposits/models, src/econflow/deposits/panel.py,
              src/econflow/deposits/panel_file.py, src/econflow/deposits/printing.py,
-             src/econflow/deposits/public_holidays.py, src/econflow/deposits/settings.py,
+             src/econflow/deposits/public_holidays.py, src/econflow/deposits/reading,
+             src/econflow/deposits/rest_days.py, src/econflow/deposits/settings.py,
              src/econflow/deposits/thesis/design.py, src/econflow/deposits/thesis/figures.py,
              src/econflow/deposits/thesis/findings.py, src/econflow/deposits/thesis/preparation.py,
              src/econflow/deposits/thesis/report.py, src/econflow/deposits/thesis/study.py,
              src/econflow/deposits/thesis/summary.py, src/econflow/deposits/thesis/templates/findings.html,
              src/econflow/deposits/thesis/templates/overview.html,
-             src/econflow/deposits/thesis/templates/study.html, src/econflow/errors.py, src/econflow/files.py,
+             src/econflow/deposits/thesis/templates/study.html, src/econflow/deposits/thesis/tuned.py,
+             src/econflow/deposits/tuning/leaves.py, src/econflow/deposits/tuning/objective.py,
+             src/econflow/deposits/tuning/sampler.py, src/econflow/deposits/tuning/search.py,
+             src/econflow/deposits/tuning/trials.py, src/econflow/errors.py, src/econflow/files.py,
              src/econflow/own_code.py, src/econflow/pages/__init__.py, src/econflow/pages/figures.py,
              src/econflow/pages/templates/page.css, src/econflow/pages/templates/page.html,
              src/econflow/parallel.py, src/econflow/params.py, src/econflow/progress.py,
@@ -267,17 +313,22 @@ stages:
   thesis-findings:
     cmd: python -m stages.deposits.thesis.findings
     deps: [stages/deposits/thesis/findings.py, metrics/thesis, stages/deposits/thesis/params.py,
-           src/econflow/cluster.py, src/econflow/deposits/backtesting.py, src/econflow/deposits/features.py,
+           src/econflow/cluster.py, src/econflow/deposits/backtesting.py, src/econflow/deposits/currency.py,
+           src/econflow/deposits/features.py, src/econflow/deposits/ingesting,
            src/econflow/deposits/model_choice.py, src/econflow/deposits/model_file.py,
            src/econflow/deposits/models, src/econflow/deposits/panel.py, src/econflow/deposits/panel_file.py,
            src/econflow/deposits/printing.py, src/econflow/deposits/public_holidays.py,
+           src/econflow/deposits/reading, src/econflow/deposits/rest_days.py,
            src/econflow/deposits/settings.py, src/econflow/deposits/thesis/design.py,
            src/econflow/deposits/thesis/figures.py, src/econflow/deposits/thesis/findings.py,
            src/econflow/deposits/thesis/preparation.py, src/econflow/deposits/thesis/report.py,
            src/econflow/deposits/thesis/study.py, src/econflow/deposits/thesis/summary.py,
            src/econflow/deposits/thesis/templates/findings.html,
            src/econflow/deposits/thesis/templates/overview.html,
-           src/econflow/deposits/thesis/templates/study.html, src/econflow/errors.py, src/econflow/files.py,
+           src/econflow/deposits/thesis/templates/study.html, src/econflow/deposits/thesis/tuned.py,
+           src/econflow/deposits/tuning/leaves.py, src/econflow/deposits/tuning/objective.py,
+           src/econflow/deposits/tuning/sampler.py, src/econflow/deposits/tuning/search.py,
+           src/econflow/deposits/tuning/trials.py, src/econflow/errors.py, src/econflow/files.py,
            src/econflow/own_code.py, src/econflow/pages/__init__.py, src/econflow/pages/figures.py,
            src/econflow/pages/templates/page.css, src/econflow/pages/templates/page.html,
            src/econflow/parallel.py, src/econflow/params.py, src/econflow/progress.py,
@@ -288,16 +339,17 @@ stages:
   games-solve:
     cmd: python -m stages.games.solve
     deps: [stages/games/solve.py, own/games, stages/games/params.py, src/econflow/cluster.py,
-           src/econflow/errors.py, src/econflow/files.py, src/econflow/games/approximation.py,
-           src/econflow/games/archives.py, src/econflow/games/axelrod_players.py,
-           src/econflow/games/diagram.py, src/econflow/games/evolution.py, src/econflow/games/explanation.py,
-           src/econflow/games/game.py, src/econflow/games/learning/arena.py, src/econflow/games/learning/q,
-           src/econflow/games/learning/stored.py, src/econflow/games/learning/torch_state.py,
+           src/econflow/errors.py, src/econflow/files.py, src/econflow/games/answering.py,
+           src/econflow/games/approximation.py, src/econflow/games/archives.py,
+           src/econflow/games/axelrod_players.py, src/econflow/games/diagram.py,
+           src/econflow/games/evolution.py, src/econflow/games/explanation.py, src/econflow/games/game.py,
+           src/econflow/games/learning/arena.py, src/econflow/games/learning/q,
+           src/econflow/games/learning/seeding.py, src/econflow/games/learning/stored.py,
            src/econflow/games/lookalikes.py, src/econflow/games/matches.py, src/econflow/games/opponents.py,
            src/econflow/games/planning.py, src/econflow/games/players.py, src/econflow/games/reports.py,
-           src/econflow/games/rules_in_words.py, src/econflow/games/simulation.py,
-           src/econflow/games/solving.py, src/econflow/games/storage.py, src/econflow/games/strategies,
-           src/econflow/games/strategy.py, src/econflow/games/table.py,
+           src/econflow/games/rule_search.py, src/econflow/games/short_rules.py,
+           src/econflow/games/simulation.py, src/econflow/games/solving.py, src/econflow/games/storage.py,
+           src/econflow/games/strategies, src/econflow/games/strategy.py, src/econflow/games/table.py,
            src/econflow/games/templates/answers.html, src/econflow/games/templates/tournament.html,
            src/econflow/games/tournament.py, src/econflow/own_code.py, src/econflow/pages/__init__.py,
            src/econflow/pages/figures.py, src/econflow/pages/templates/page.css,
@@ -311,16 +363,17 @@ stages:
   games-tournament:
     cmd: python -m stages.games.tournament
     deps: [stages/games/tournament.py, own/games, stages/games/params.py, src/econflow/cluster.py,
-           src/econflow/errors.py, src/econflow/files.py, src/econflow/games/approximation.py,
-           src/econflow/games/archives.py, src/econflow/games/axelrod_players.py,
-           src/econflow/games/diagram.py, src/econflow/games/evolution.py, src/econflow/games/explanation.py,
-           src/econflow/games/game.py, src/econflow/games/learning/arena.py, src/econflow/games/learning/q,
-           src/econflow/games/learning/stored.py, src/econflow/games/learning/torch_state.py,
+           src/econflow/errors.py, src/econflow/files.py, src/econflow/games/answering.py,
+           src/econflow/games/approximation.py, src/econflow/games/archives.py,
+           src/econflow/games/axelrod_players.py, src/econflow/games/diagram.py,
+           src/econflow/games/evolution.py, src/econflow/games/explanation.py, src/econflow/games/game.py,
+           src/econflow/games/learning/arena.py, src/econflow/games/learning/q,
+           src/econflow/games/learning/seeding.py, src/econflow/games/learning/stored.py,
            src/econflow/games/lookalikes.py, src/econflow/games/matches.py, src/econflow/games/opponents.py,
            src/econflow/games/planning.py, src/econflow/games/players.py, src/econflow/games/reports.py,
-           src/econflow/games/rules_in_words.py, src/econflow/games/simulation.py,
-           src/econflow/games/solving.py, src/econflow/games/storage.py, src/econflow/games/strategies,
-           src/econflow/games/strategy.py, src/econflow/games/table.py,
+           src/econflow/games/rule_search.py, src/econflow/games/short_rules.py,
+           src/econflow/games/simulation.py, src/econflow/games/solving.py, src/econflow/games/storage.py,
+           src/econflow/games/strategies, src/econflow/games/strategy.py, src/econflow/games/table.py,
            src/econflow/games/templates/answers.html, src/econflow/games/templates/tournament.html,
            src/econflow/games/tournament.py, src/econflow/own_code.py, src/econflow/pages/__init__.py,
            src/econflow/pages/figures.py, src/econflow/pages/templates/page.css,
@@ -339,17 +392,18 @@ stages:
            src/econflow/games/axelrod_players.py, src/econflow/games/game.py,
            src/econflow/games/learning/arena.py, src/econflow/games/learning/evaluation.py,
            src/econflow/games/learning/methods.py, src/econflow/games/learning/modelling,
-           src/econflow/games/learning/q, src/econflow/games/learning/stored.py,
-           src/econflow/games/learning/study/design.py, src/econflow/games/learning/study/running.py,
-           src/econflow/games/learning/torch_state.py, src/econflow/games/learning/training.py,
-           src/econflow/games/lookalikes.py, src/econflow/games/matches.py, src/econflow/games/opponents.py,
-           src/econflow/games/planning.py, src/econflow/games/players.py, src/econflow/games/simulation.py,
-           src/econflow/games/solving.py, src/econflow/games/storage.py, src/econflow/games/strategies,
-           src/econflow/games/strategy.py, src/econflow/games/table.py, src/econflow/own_code.py,
-           src/econflow/parallel.py, src/econflow/params.py, src/econflow/progress.py,
-           src/econflow/settings.py, constraints.txt]
+           src/econflow/games/learning/q, src/econflow/games/learning/seeding.py,
+           src/econflow/games/learning/stored.py, src/econflow/games/learning/study/claims.py,
+           src/econflow/games/learning/study/design.py, src/econflow/games/learning/study/findings.py,
+           src/econflow/games/learning/study/running.py, src/econflow/games/learning/study/variants.py,
+           src/econflow/games/learning/training.py, src/econflow/games/lookalikes.py,
+           src/econflow/games/matches.py, src/econflow/games/opponents.py, src/econflow/games/planning.py,
+           src/econflow/games/players.py, src/econflow/games/simulation.py, src/econflow/games/solving.py,
+           src/econflow/games/storage.py, src/econflow/games/strategies, src/econflow/games/strategy.py,
+           src/econflow/games/table.py, src/econflow/own_code.py, src/econflow/parallel.py,
+           src/econflow/params.py, src/econflow/progress.py, src/econflow/settings.py, constraints.txt]
     params: [learning.game, "learning.profiles.${learning.profile}"]
-    outs: [data/derived/games/learning/methods.json]
+    outs: [data/derived/games/learning/methods]
 
   games-learn-switches:
     cmd: python -m stages.games.learning.switches
@@ -359,36 +413,68 @@ stages:
            src/econflow/games/axelrod_players.py, src/econflow/games/game.py,
            src/econflow/games/learning/arena.py, src/econflow/games/learning/evaluation.py,
            src/econflow/games/learning/methods.py, src/econflow/games/learning/modelling,
-           src/econflow/games/learning/q, src/econflow/games/learning/stored.py,
-           src/econflow/games/learning/study/design.py, src/econflow/games/learning/study/running.py,
-           src/econflow/games/learning/torch_state.py, src/econflow/games/learning/training.py,
+           src/econflow/games/learning/q, src/econflow/games/learning/seeding.py,
+           src/econflow/games/learning/stored.py, src/econflow/games/learning/study/claims.py,
+           src/econflow/games/learning/study/design.py, src/econflow/games/learning/study/findings.py,
+           src/econflow/games/learning/study/running.py, src/econflow/games/learning/study/variants.py,
+           src/econflow/games/learning/training.py, src/econflow/games/lookalikes.py,
+           src/econflow/games/matches.py, src/econflow/games/opponents.py, src/econflow/games/planning.py,
+           src/econflow/games/players.py, src/econflow/games/simulation.py, src/econflow/games/solving.py,
+           src/econflow/games/storage.py, src/econflow/games/strategies, src/econflow/games/strategy.py,
+           src/econflow/games/table.py, src/econflow/own_code.py, src/econflow/parallel.py,
+           src/econflow/params.py, src/econflow/progress.py, src/econflow/settings.py, constraints.txt]
+    params: [learning.game, "learning.profiles.${learning.profile}"]
+    outs: [data/derived/games/learning/switches]
+
+  # Takes up to two CPU hours. To rerun it: dvc unfreeze games-learn-full, dvc repro, dvc freeze games-learn-full.
+  games-learn-full:
+    frozen: true
+    cmd: python -m stages.games.learning.full
+    deps: [stages/games/learning/full.py, own/games, stages/games/learning/params.py, stages/origin.py,
+           src/econflow/cluster.py, src/econflow/errors.py, src/econflow/files.py,
+           src/econflow/games/approximation.py, src/econflow/games/archives.py,
+           src/econflow/games/axelrod_players.py, src/econflow/games/game.py,
+           src/econflow/games/learning/arena.py, src/econflow/games/learning/evaluation.py,
+           src/econflow/games/learning/methods.py, src/econflow/games/learning/modelling,
+           src/econflow/games/learning/q, src/econflow/games/learning/seeding.py,
+           src/econflow/games/learning/stored.py, src/econflow/games/learning/study/claims.py,
+           src/econflow/games/learning/study/design.py, src/econflow/games/learning/study/findings.py,
+           src/econflow/games/learning/study/running.py, src/econflow/games/learning/study/variants.py,
+           src/econflow/games/learning/training.py, src/econflow/games/lookalikes.py,
+           src/econflow/games/matches.py, src/econflow/games/opponents.py, src/econflow/games/planning.py,
+           src/econflow/games/players.py, src/econflow/games/simulation.py, src/econflow/games/solving.py,
+           src/econflow/games/storage.py, src/econflow/games/strategies, src/econflow/games/strategy.py,
+           src/econflow/games/table.py, src/econflow/own_code.py, src/econflow/parallel.py,
+           src/econflow/params.py, src/econflow/progress.py, src/econflow/settings.py, constraints.txt]
+    params: [learning.game, learning.profiles.full]
+    outs:
+      - results/learning: {cache: false}
+
+  games-learn-report:
+    cmd: python -m stages.games.learning.report
+    deps: [stages/games/learning/report.py, data/derived/games/learning/methods,
+           data/derived/games/learning/switches, results/learning, stages/games/learning/params.py,
+           src/econflow/cluster.py, src/econflow/errors.py, src/econflow/files.py,
+           src/econflow/games/approximation.py, src/econflow/games/archives.py,
+           src/econflow/games/axelrod_players.py, src/econflow/games/game.py,
+           src/econflow/games/learning/arena.py, src/econflow/games/learning/evaluation.py,
+           src/econflow/games/learning/methods.py, src/econflow/games/learning/modelling,
+           src/econflow/games/learning/q, src/econflow/games/learning/seeding.py,
+           src/econflow/games/learning/stored.py, src/econflow/games/learning/study/claims.py,
+           src/econflow/games/learning/study/design.py, src/econflow/games/learning/study/exhibits.py,
+           src/econflow/games/learning/study/figures.py, src/econflow/games/learning/study/findings.py,
+           src/econflow/games/learning/study/report.py, src/econflow/games/learning/study/running.py,
+           src/econflow/games/learning/study/templates/study.html,
+           src/econflow/games/learning/study/variants.py, src/econflow/games/learning/training.py,
            src/econflow/games/lookalikes.py, src/econflow/games/matches.py, src/econflow/games/opponents.py,
            src/econflow/games/planning.py, src/econflow/games/players.py, src/econflow/games/simulation.py,
            src/econflow/games/solving.py, src/econflow/games/storage.py, src/econflow/games/strategies,
            src/econflow/games/strategy.py, src/econflow/games/table.py, src/econflow/own_code.py,
+           src/econflow/pages/__init__.py, src/econflow/pages/figures.py,
+           src/econflow/pages/templates/page.css, src/econflow/pages/templates/page.html,
            src/econflow/parallel.py, src/econflow/params.py, src/econflow/progress.py,
            src/econflow/settings.py, constraints.txt]
     params: [learning.game, "learning.profiles.${learning.profile}"]
-    outs: [data/derived/games/learning/switches.json]
-
-  games-learn-report:
-    cmd: python -m stages.games.learning.report
-    deps: [stages/games/learning/report.py, data/derived/games/learning/methods.json,
-           data/derived/games/learning/switches.json, stages/games/learning/params.py, src/econflow/errors.py,
-           src/econflow/files.py, src/econflow/games/archives.py, src/econflow/games/axelrod_players.py,
-           src/econflow/games/game.py, src/econflow/games/learning/arena.py,
-           src/econflow/games/learning/methods.py, src/econflow/games/learning/modelling,
-           src/econflow/games/learning/q, src/econflow/games/learning/stored.py,
-           src/econflow/games/learning/study/design.py, src/econflow/games/learning/study/findings.py,
-           src/econflow/games/learning/study/report.py,
-           src/econflow/games/learning/study/templates/study.html, src/econflow/games/learning/torch_state.py,
-           src/econflow/games/opponents.py, src/econflow/games/planning.py, src/econflow/games/players.py,
-           src/econflow/games/simulation.py, src/econflow/games/storage.py, src/econflow/games/strategies,
-           src/econflow/games/strategy.py, src/econflow/games/table.py, src/econflow/own_code.py,
-           src/econflow/pages/__init__.py, src/econflow/pages/figures.py,
-           src/econflow/pages/templates/page.css, src/econflow/pages/templates/page.html,
-           src/econflow/params.py, src/econflow/settings.py, constraints.txt]
-    params: [learning.game, learning.seconds_a_run, "learning.profiles.${learning.profile}"]
     outs: [reports/games-learning.html]
     metrics:
       - metrics/games/learning.json: {cache: false}

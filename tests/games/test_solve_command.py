@@ -1,11 +1,11 @@
 import subprocess
 import sys
 
-import numpy as np
 import pytest
 
-from econflow.games.rules_in_words import rules_in_words
-from econflow.games.simulation import Moves
+from econflow.games import Game, explain, load_opponent, solve
+from econflow.games.matches import exact_match
+from econflow.games.strategies.registry import BUILT_IN
 
 PATIENT = [
     "start = 0",
@@ -34,15 +34,32 @@ def test_a_small_answer_is_explained_by_its_states(econflow, tmp_path, open_page
 def test_a_large_answer_is_explained_in_words(econflow):
     text = econflow("games", "solve", "strat.a").stdout
     assert "Defect if the lead of my seen Cs over my seen Ds is at least 2." in text
-    assert "From round 60 on, it always defects." in text
+    assert "The answer always defects from round 60." in text
 
 
-def test_rules_with_the_same_action_are_joined():
-    # It defects seldom in the first round, mostly in the next two, and then always.
-    own = np.arange(100)[:, None] < [10, 70, 70, 100, 100, 100]
-    unseen = np.zeros_like(own)
-    rules, _ = rules_in_words(Moves(own, unseen, unseen, unseen), np.full(own.shape, 1 / own.size))
-    assert rules == ["Defect if my current run of seen Cs is at least 1.", "Otherwise cooperate."]
+def test_with_no_last_round_contrite_tit_for_tat_is_an_equilibrium(econflow, tmp_path, open_page):
+    text = econflow("games", "solve", "contrite.tit.for.tat", "--report", tmp_path / "a.html").stdout
+    assert "Exploitability  0.00" in text and "With no last round it cannot be exploited" in text
+    assert "contrite.tit.for.tat cannot be exploited" in open_page(tmp_path / "a.html").inner_text(".answer")
+
+
+@pytest.mark.parametrize("name", [name for name in BUILT_IN if not name.endswith(".c")])
+def test_what_is_printed_plays_almost_as_well_as_the_answer(name):
+    opponent = load_opponent(name, game := Game())
+    solution = solve(opponent, game)
+    explanation = explain(solution.answer, opponent.player, game)
+    assert explanation.is_close and explanation.answer_score == pytest.approx(solution.best_answer, abs=0.01)
+
+
+def test_rules_score_what_is_printed_and_say_when_none_is_good_enough():
+    opponent = load_opponent("strat.a", game := Game(rounds=20))
+    explanation = explain(solve(opponent, game).answer, opponent.player, game)
+    assert explanation.rules[0] == "Defect if the lead of my seen Cs over my seen Ds is at least 2."
+    by_hand = exact_match(load_opponent("answer.a", game).player, opponent.player, game).scores[0]
+    assert explanation.score == pytest.approx(by_hand, abs=0.01)
+    # This one cooperates in rounds that follow no pattern.
+    opponent = load_opponent("compare.exploration", game := Game(error_d=0, rounds=30, discount=1))
+    assert "No short rule" in explain(solve(opponent, game).answer, opponent.player, game).caveat
 
 
 def test_payoffs_that_are_no_dilemma_get_a_remark(econflow):

@@ -45,7 +45,7 @@ def solve(
 ) -> Reply:
     """Find the best answer to a strategy, and how exploitable the strategy is."""
     from econflow.files import write_text
-    from econflow.games import explanation, opponents, solving, storage
+    from econflow.games import answering, opponents, solving, storage
     from econflow.progress import working
 
     protect_inputs([opponent], save, report)
@@ -53,27 +53,35 @@ def solve(
         loaded = opponents.load_opponent(opponent, game, **given(max_states=max_states))
         solution = solving.solve(loaded, game, seed)
     summary = solution.summary()
-    explained = cache(lambda: explanation.explain(solution.answer, loaded.player, game, seed))
+    answer = cache(lambda: answering.described(loaded, game, solution, seed))
     if save:
         storage.save_policy(save, solution.answer)
     if report:
         from econflow.games.reports import answers_page
 
-        write_text(report, answers_page([(opponent, summary, explained())], game))
+        write_text(report, answers_page([answer()], game))
 
     def text() -> list[str]:
+        _, _, explained, endless = answer()
         return [
             f"{opponent}: {game.describe()}",
             *_solution_lines(summary, is_black_box=loaded.listing is None),
+            *([_endless_line(endless)] if endless else []),
             "\nHow to play:",
-            *(f"  {line}" for line in explained().lines()),
-            f"  {explained().caveat}",
+            *(f"  {line}" for line in explained.lines()),
+            f"  {explained.caveat}",
             "\nA simulated game (a small letter was seen as its opposite):",
-            *(f"  {who:<9} {moves}" for who, moves in explained().sample.items()),
+            *(f"  {who:<9} {moves}" for who, moves in explained.sample.items()),
             *(f"Wrote {path}" for path in (save, report) if path),
         ]
 
     return Reply({"opponent": opponent, **summary}, text)
+
+
+def _endless_line(summary: dict[str, Any]) -> str:
+    if summary["equilibrium"]:
+        return "With no last round it cannot be exploited: it is an equilibrium."
+    return f"With no last round its exploitability is {summary['exploitability']:.6f}."
 
 
 def _solution_lines(summary: dict[str, Any], is_black_box: bool) -> list[str]:

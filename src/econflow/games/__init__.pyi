@@ -1,3 +1,5 @@
+from .answering import Answer as Answer
+from .answering import described as described
 from .explanation import Explanation as Explanation
 from .explanation import explain as explain
 from .game import Game as Game

@@ -4,6 +4,7 @@ import math
 from collections.abc import Hashable, Iterator
 from dataclasses import astuple, is_dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,22 +21,30 @@ _LOOKALIKE_STATES = 1500
 _SIMPLE_ANSWERS = ("always.cooperate", "always.defect", "tit.for.tat", "answer.i")
 
 
-def candidate_answers(opponent: Opponent, game: Game) -> Iterator[tuple[str, Table]]:
-    """Each answer, and how it was found. Only playing them can tell which is best."""
+class Candidate(NamedTuple):
+    method: str
+    answer: Table
+    stand_in: Table | None = None  # on which it was planned
+
+
+def candidate_answers(opponent: Opponent, game: Game) -> Iterator[Candidate]:
+    """Only playing them can tell which is best."""
     rules, listing, budget = opponent.rules, opponent.listing, opponent.max_states
     merged = list_states(rules, game, budget, rules.coarse) if rules and rules.has_hint else None
     if merged:
-        yield "states merged by the strategy's hint", _cautious_answer(merged, game)
+        yield _cautious("states merged by the strategy's hint", merged, game)
     if rules and not (merged and merged.complete) and (rounded := _finest_rounding(rules, game, budget)):
-        yield "states merged by rounding", _cautious_answer(rounded, game)
+        yield _cautious("states merged by rounding", rounded, game)
     if listing:
-        yield "the states that fit the budget", _cautious_answer(listing, game)
+        yield _cautious("the states that fit the budget", listing, game)
     table = lookalike_table(
         opponent.player, game, min(budget, affordable(_LOOKALIKE_STATES, opponent.player))
     )
-    yield "histories merged by behaviour", table.answered_by(best_plan(table, game).defect)
+    yield Candidate("histories merged by behaviour", table.answered_by(best_plan(table, game).defect), table)
     for name in _SIMPLE_ANSWERS:
-        yield f"the simple rule {name}", list_states(Rules(name, BUILT_IN[name](game)), game, 2).table
+        yield Candidate(
+            f"the simple rule {name}", list_states(Rules(name, BUILT_IN[name](game)), game, 2).table
+        )
 
 
 def upper_bound(opponent: Opponent, game: Game) -> float:
@@ -47,9 +56,11 @@ def upper_bound(opponent: Opponent, game: Game) -> float:
     return best_plan(listing.table, game, lambda rewards: np.where(unknown, highest, rewards)).score
 
 
-def _cautious_answer(listing: Listing, game: Game) -> Table:
-    penalty = np.ptp(game.payoffs) * (np.arange(listing.table.states) >= listing.known)
-    return listing.table.answered_by(best_plan(listing.table, game, lambda rewards: rewards - penalty).defect)
+def _cautious(method: str, listing: Listing, game: Game) -> Candidate:
+    table = listing.table
+    penalty = np.ptp(game.payoffs) * (np.arange(table.states) >= listing.known)
+    plan = best_plan(table, game, lambda rewards: rewards - penalty)
+    return Candidate(method, table.answered_by(plan.defect), table)
 
 
 def _finest_rounding(rules: Rules, game: Game, budget: int) -> Listing | None:

@@ -8,16 +8,19 @@ import numpy as np
 
 from econflow.games.game import Game
 from econflow.games.players import Player, affordable
-from econflow.games.rules_in_words import rules_in_words
-from econflow.games.simulation import Moves, record
+from econflow.games.rule_search import best_rules
+from econflow.games.simulation import Moves, record, simulate
 from econflow.games.strategy import ACTIONS
 from econflow.games.table import Table
 
 MAX_DIAGRAM_STATES = 7
 _SAMPLED_ROUNDS, _SHOWN_ROUNDS = 120_000, 60
 _ENDLESS_ROUNDS = 2000  # watched at most, of a game with no last round
-# A diagram may miss this much of the answer's play, which leaves room for the endgame.
-_DIAGRAM_MISSES = 0.03
+_SCORING_ROUNDS = 900_000
+_TRIAL_GAMES, _TRIAL_ROUNDS = 1000, 90_000  # for each set of rules tried, and the rounds of one game over all
+# In shares of the payoffs' span, which is 3 in the thesis's game: a loss of score that counts as none, the
+# most that a summary should lose, and what a rule's condition must add.
+_HARMLESS, _CLOSE, _PRICE = 0.01 / 3, 0.05 / 3, 0.003 / 3
 
 
 class State(NamedTuple):
@@ -31,7 +34,9 @@ class Explanation:
 
     states: list[State]
     rules: list[str]
-    agreement: float  # the share of the answer's moves that they get right, weighted as in the score
+    score: float  # of playing by them, in simulated games
+    answer_score: float  # of the whole answer, with the same luck
+    tolerance: float
     defects_from: int | None  # the round from which it defects in every state
     sample: dict[str, str]
 
@@ -45,45 +50,70 @@ class Explanation:
         yield from self.rules
 
     @property
+    def is_close(self) -> bool:
+        return self.score >= self.answer_score - self.tolerance
+
+    @property
     def caveat(self) -> str:
-        share = np.floor(self.agreement * 1000 + 1e-6) / 1000
-        ending = f" From round {self.defects_from} on, it always defects." if self.defects_from else ""
-        return f"In simulated games this gives {share:.1%} of the answer's discounted moves.{ending}"
+        text = f"In simulated games this scores {self.score:z.2f}, and the whole answer {self.answer_score:z.2f}."
+        if not self.is_close:
+            text += f" No short rule was found that comes within {self.tolerance:.2g} of it."
+        return text + (
+            f" The answer always defects from round {self.defects_from}." if self.defects_from else ""
+        )
 
 
-def explain(answer: Table, opponent: Player, game: Game, seed: int = 0) -> Explanation:
+def explain(
+    answer: Table, opponent: Player, game: Game, seed: int = 0, stand_in: Table | None = None
+) -> Explanation:
+    """Rules are tried out on the `stand_in`, if the opponent is slow and has one, and scored on the opponent."""
     game = game.but(rounds=game.rounds or min(game.horizon, _ENDLESS_ROUNDS))
-    games = affordable(_SAMPLED_ROUNDS // game.horizon, opponent)
+    games, span = affordable(_SAMPLED_ROUNDS // game.horizon, opponent), float(np.ptp(game.payoffs))
     moves = record(answer, opponent, game, games, np.random.default_rng(seed))
     weights = np.broadcast_to(game.weights / games, moves.own.shape)
-    states, agreement = _diagram(answer, moves, weights)
-    rules: list[str] = []
-    if not states or agreement < 1 - _DIAGRAM_MISSES:
-        states, (rules, agreement) = [], rules_in_words(moves, weights)
+
+    def trial(player: Player) -> float:
+        rival = stand_in or opponent
+        return simulate(
+            player, rival, game, affordable(_TRIAL_GAMES * 60 // max(game.horizon, 60), rival), seed + 1
+        ).scores[0]
+
+    def score(player: Player) -> float:
+        return simulate(
+            player, opponent, game, affordable(_SCORING_ROUNDS // max(game.horizon, 60), opponent), seed + 2
+        ).scores[0]
+
+    enough, (states, summary) = trial(answer) - _HARMLESS * span, _diagram(answer, moves, weights)
+    summaries: list[tuple[list[State], list[str], Player]] = [(states, [], summary)] if states else []
+    if not states or trial(summary) < enough:
+        trials = _TRIAL_ROUNDS // game.horizon if isinstance(stand_in or opponent, Table) else 0
+        found = best_rules(moves, weights, trial, enough, _PRICE * span, trials)
+        summaries.append(([], found.lines(), found))
+    states, rules, player = max(summaries, key=lambda option: trial(option[2]))
     cooperating = np.flatnonzero(~answer.defect.all(axis=1))
     has_endgame = len(cooperating) and cooperating[-1] + 1 < len(answer.defect)
+    defects_from = int(cooperating[-1]) + 2 if has_endgame else None
     return Explanation(
-        states, rules, agreement, int(cooperating[-1]) + 2 if has_endgame else None, _sample(moves)
+        states, rules, score(player), score(answer), _CLOSE * span, defects_from, _sample(moves)
     )
 
 
-def _diagram(answer: Table, moves: Moves, weights: np.ndarray) -> tuple[list[State], float]:
+def _diagram(answer: Table, moves: Moves, weights: np.ndarray) -> tuple[list[State], Table]:
     """Give each state its usual action, and merge the states that then behave alike."""
     seen, visits = moves.seen, np.zeros(moves.own.shape, np.intp)
     for turn in range(1, seen.shape[1]):
         visits[:, turn] = answer.after[visits[:, turn - 1], seen[:, turn - 1]]
     usual = np.bincount(visits.ravel(), (weights * (moves.own - 0.5)).ravel(), answer.states) > 0
     as_usual = usual[visits] == moves.own
-    agreement = float(weights[as_usual].sum())
     occurs = np.zeros((answer.states, 4), bool)
     occurs[visits[as_usual], seen[as_usual]] = True
     usual |= ~occurs.any(axis=1) & answer.defect[0].astype(bool)
-    groups = _equivalent_states(usual, answer.after)
+    summary, groups = Table(usual[None], answer.after), _equivalent_states(usual, answer.after)
     if groups is None:
-        return [], 0.0
+        return [], summary
     order = list(dict.fromkeys(groups[visits.T.ravel()].tolist()))
     if len(order) > MAX_DIAGRAM_STATES:
-        return [], 0.0
+        return [], summary
     states = []
     for group in order:
         member, possible = int(np.argmax(groups == group)), occurs[groups == group].any(axis=0)
@@ -94,7 +124,7 @@ def _diagram(answer: Table, moves: Moves, weights: np.ndarray) -> tuple[list[Sta
         every = set().union(*targets.values())
         when = {target: _when(sights, every) for target, sights in sorted(targets.items())}
         states.append(State(ACTIONS[int(usual[member])], when))
-    return states, agreement
+    return states, summary
 
 
 def _equivalent_states(actions: np.ndarray, after: np.ndarray) -> np.ndarray | None:

@@ -12,6 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from econflow.files import SIGNIFICANT_DIGITS, staged, write_metrics, write_text
+from econflow.games.answering import Answer
 from econflow.games.diagram import draw_states
 from econflow.games.explanation import Explanation
 from econflow.games.game import Game
@@ -22,11 +23,9 @@ from econflow.pages.figures import GREY, figure_svg
 _NAMED_LINES = 6
 
 
-def answers_page(answers: Sequence[tuple[str, dict[str, Any], Explanation]], game: Game) -> str:
-    """One section for each opponent's name, summary of its solution, and explanation."""
+def answers_page(answers: Sequence[Answer], game: Game) -> str:
     sections = [
-        {"name": name, **summary, "explanation": explanation, "diagram": _diagram(explanation)}
-        for name, summary, explanation in answers
+        answer._asdict() | answer.summary | {"diagram": _diagram(answer.explanation)} for answer in answers
     ]
     return render_page(__package__, "answers.html", sections=sections, game=game)
 

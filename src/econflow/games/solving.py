@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from econflow.games.approximation import candidate_answers, upper_bound
-from econflow.games.game import Game
+from econflow.games.game import NEGLIGIBLE, Game
 from econflow.games.matches import match
 from econflow.games.opponents import Opponent
 from econflow.games.planning import best_plan
@@ -28,6 +28,7 @@ class Solution:
     exact: bool
     method: str
     against_itself: Outcome
+    stand_in: Table | None = None  # for an opponent that is no table
 
     @property
     def self_play(self) -> float:
@@ -38,11 +39,18 @@ class Solution:
         """Never below 0, since the strategy itself is one of the answers."""
         return excess(self.best_answer, self.self_play)
 
+    @property
+    def is_equilibrium(self) -> bool:
+        """Proven, up to the weight of the rounds that a listing with no last round leaves out."""
+        scale = max(1, abs(self.best_answer))
+        return self.exact and self.against_itself.exact and self.exploitability <= 100 * NEGLIGIBLE * scale
+
     def summary(self) -> dict[str, Any]:
         return {
             "best_answer": self.best_answer,
             "self_play": self.self_play,
             "exploitability": self.exploitability,
+            "equilibrium": self.is_equilibrium,
             "exact": self.exact,
             "standard_error": self.standard_error,
             "upper_bound": self.upper_bound,
@@ -67,14 +75,14 @@ def solve(opponent: Opponent, game: Game, seed: int = 0) -> Solution:
         answer = player.answered_by(plan.defect)
         return Solution(answer, plan.score, 0.0, plan.score, True, method, against_itself)
     trials = _games(_CHOOSING_ROUNDS, player, game)
-    method, answer = max(
+    method, answer, stand_in = max(
         candidate_answers(opponent, game),
-        key=lambda found: simulate(found[1], player, game, trials, seed + 1).scores[0],
+        key=lambda found: simulate(found.answer, player, game, trials, seed + 1).scores[0],
     )
     outcome = simulate(answer, player, game, games, seed + 2)
     bound = upper_bound(opponent, game)
     score = min(outcome.scores[0], bound)
-    return Solution(answer, score, outcome.errors[0], bound, False, method, against_itself)
+    return Solution(answer, score, outcome.errors[0], bound, False, method, against_itself, stand_in)
 
 
 def _games(rounds: int, player: Player, game: Game) -> int:

@@ -9,8 +9,15 @@ from ruamel.yaml import YAML
 from econflow.project.origin import CONSTRAINTS, REQUIREMENTS, constraints, requirements
 
 PARAMS, EXAMPLES = "params.yaml", "data/examples"
-COPIED = (".dvcignore", ".gitignore", EXAMPLES, "data/takings", "own", "pipelines", "stages")
-STUDY_FOLDERS = ("own/games", "stages/games", "stages/markov", "stages/sponsored", "stages/deposits/thesis")
+COPIED = (".dvcignore", ".gitignore", EXAMPLES, "data/takings", "own", "pipelines", "results", "stages")
+STUDY_FOLDERS = (
+    "own/games",
+    "results",
+    "stages/games",
+    "stages/markov",
+    "stages/sponsored",
+    "stages/deposits/thesis",
+)
 WITHOUT_STUDIES = ("deposits", "daily", "index")  # sections of params.yaml, and first words of stages
 LIBRARY = "src/econflow/"
 

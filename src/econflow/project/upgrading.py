@@ -20,12 +20,14 @@ class Upgrade:
     removed: list[str] = field(default_factory=list)
     changed_by_user: list[str] = field(default_factory=list)
     new_settings: list[str] = field(default_factory=list)
+    retired_settings: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
         parts = {
             "Brought up to date:": self.updated,
             "Removed, as this release no longer has them:": self.removed,
             f"Written into {PARAMS}:": self.new_settings,
+            f"Taken out of {PARAMS}, as nothing reads them any more:": self.retired_settings,
             "You have changed these, so they stay as they are and may not run with this release. Where it "
             f"has another version, that lies beside yours as {NEW_VERSION}: carry your changes over to it.": (
                 self.changed_by_user
@@ -46,6 +48,7 @@ def upgrade_project(folder: Path) -> Upgrade:
     if EXAMPLES not in (folder / PARAMS).read_text(encoding="utf-8") and not (folder / EXAMPLES).exists():
         files = {name: content for name, content in files.items() if not name.startswith(EXAMPLES)}
     upgrade.new_settings = _add_settings(folder / PARAMS, files.pop(PARAMS))
+    upgrade.retired_settings = _retire_settings(folder / PARAMS)
     if _name_the_library(folder / REQUIREMENTS, files.pop(REQUIREMENTS)):
         upgrade.updated.append(REQUIREMENTS)
     copied = {name: content_hash(content) for name, content in files.items()}
@@ -92,6 +95,21 @@ def _add_settings(path: Path, template: bytes) -> list[str]:
     if missing:
         write_bytes(path, as_yaml(own))
     return [f"{section}.{key}" for section, key in dict.fromkeys(missing)]
+
+
+def _retire_settings(path: Path) -> list[str]:
+    """Release 0.1.0's study of learning had its times typed in, and scored only each run's last policy."""
+    own = round_trip().load(path)
+    learning = own.get("learning") or {}
+    places = [("learning", learning, "seconds_a_run")]
+    places += [
+        (f"learning.profiles.{name}", each, "max_error")
+        for name, each in learning.get("profiles", {}).items()
+    ]
+    retired = [f"{name}.{key}" for name, section, key in places if section.pop(key, None) is not None]
+    if retired:
+        write_bytes(path, as_yaml(own))
+    return retired
 
 
 def _name_the_library(path: Path, ours: bytes) -> bool:
