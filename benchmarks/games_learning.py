@@ -29,7 +29,7 @@ ROWS = {
     "default:100": ("untuned sketch: 0.034", "mean 0.02"),
     "xgboost:700": ("thesis: 0.056 in 2,400 s", "mean 0.07, 180 s"),
     "lstm:2100": ("thesis: 0.020 in 28,800 s", "measured"),
-    "q-learning:600": ("thesis: 0.14 in 2,400 s", "measured"),
+    "q-learning:600": ("thesis: 0.14 in 2,400 s", "mean 0.2"),
     "ppo:700": ("", "peer"),
 }
 

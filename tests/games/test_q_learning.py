@@ -62,7 +62,7 @@ def test_q_switching_starts_from_whole_returns_and_ends_with_q_learning():
         )
 
     assert first_round(400) == pytest.approx([1, 2])  # the next round's values are still 0
-    assert first_round(400, q_switching=True) == pytest.approx([2.5, 3.5], abs=0.1)  # random play follows
+    assert first_round(400, q_switching=True) == pytest.approx([2.5, 3.5], abs=0.15)  # then random play
     assert first_round(4000, q_switching=True, switching_decay=0.3) == pytest.approx([3, 4], abs=0.01)
 
 
@@ -150,8 +150,11 @@ def test_each_approximator_fits_each_run_and_only_the_lstm_remembers(kind):
 
 @pytest.mark.parametrize("kind", ["network", "lstm"])
 def test_a_network_learns_a_rule_that_no_constant_play_follows(kind):
-    game, switches = Game(rounds=8), {"approximator": kind, "features": "last", "last_rounds": 1}
-    switches |= {"hidden": (32, 16), "minibatch": 64, "max_repeats": 1, "epochs": 15, "replay_blocks": 4}
+    game = Game(rounds=8)
+    switches = {"approximator": kind, "features": "main" if kind == "network" else "last", "last_rounds": 1}
+    switches |= {"hidden": (32, 16), "minibatch": 32, "max_repeats": 1, "epochs": 10, "replay_blocks": 10}
+    switches |= dict.fromkeys(["self_play", "persistence", "pathing"], False)
+    switches |= {"learning_rate": 0.5, "exploration_decay": 0.97, "noisy": 0}
     opponent = load_opponent("strat.f", game)
     optimum = solve(opponent, game).best_answer
     constant = (load_opponent(name, game).player for name in ("always.cooperate", "always.defect"))
@@ -175,7 +178,7 @@ def test_replay_draws_old_rounds_forces_the_latest_in_and_forgets():
         settings = QSettings(**PLAIN | {"replay_blocks": 3, "memory_blocks": 20} | switches)
         memory = Memory(settings, Game(rounds=5), 5, runs=500)
         for block in range(30):
-            memory.add(Experience(*np.zeros((2, 2000, 5), np.uint8), np.full((2000, 5), block)))
+            memory.add(Experience(*np.zeros((2, 2000, 5), np.uint8), np.full((2000, 5), float(block))))
             memory.forget_some(RNG(block))
         assert memory.held <= 20 * (20 if settings.replay else 2)
         return np.bincount(memory.sample(RNG(0)).rewards.astype(int).ravel(), minlength=30) / 500

@@ -5,6 +5,7 @@ import pytest
 
 from econflow.games import Game, explain, load_opponent, solve
 from econflow.games.matches import exact_match
+from econflow.games.opponents import from_strategy
 from econflow.games.strategies.registry import BUILT_IN
 
 PATIENT = [
@@ -54,9 +55,23 @@ def test_what_is_printed_plays_almost_as_well_as_the_answer(name):
 def test_rules_score_what_is_printed_and_say_when_none_is_good_enough():
     opponent = load_opponent("strat.a", game := Game(rounds=20))
     explanation = explain(solve(opponent, game).answer, opponent.player, game)
-    assert explanation.rules[0] == "Defect if the lead of my seen Cs over my seen Ds is at least 2."
-    by_hand = exact_match(load_opponent("answer.a", game).player, opponent.player, game).scores[0]
-    assert explanation.score == pytest.approx(by_hand, abs=0.01)
+    assert explanation.rules == [
+        "Defect if the lead of my seen Cs over my seen Ds is at least 2.",
+        "Defect if the round is at least 20.",
+        "Otherwise cooperate.",
+    ]
+
+    class AsPrinted:
+        start = (1, 0)
+
+        def act(self, state):
+            return "D" if state[1] >= 2 or state[0] >= 20 else "C"
+
+        def update(self, state, own, other):
+            return state[0] + 1, state[1] + (1 if own == "C" else -1)
+
+    by_hand = exact_match(from_strategy("printed", AsPrinted(), game).player, opponent.player, game)
+    assert explanation.score == pytest.approx(by_hand.scores[0], abs=0.01)
     # This one cooperates in rounds that follow no pattern.
     opponent = load_opponent("compare.exploration", game := Game(error_d=0, rounds=30, discount=1))
     assert "No short rule" in explain(solve(opponent, game).answer, opponent.player, game).caveat

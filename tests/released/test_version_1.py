@@ -15,6 +15,17 @@ MOVES = {
     "answer": ["CCD" * 8] * 8,
     "learned": ["C" * 24] * 8,
     "xgboost": [*["C" + "D" * 23, "C" * 24] * 3, "CDDCDDD" + "C" * 17, "C" * 8 + "D" + "C" * 15],
+    "network": ["DC" * 12] * 8,
+    "lstm": [
+        "CDDCDDCDDDCDDCDDCDDCDDCD",
+        "CDDCDDDCDDCDDCDDCDDCDDCD",
+        "CDDCDDCDDCDDCDDCDDCDDCDC",
+        "CDDCDDDCDDCDDCDDCDDCDDCD",
+        "CDDCDDCDDCDDCDDCDDCDDCDC",
+        "CDDCDDDCDDCDDCDDCDCDCDCC",
+        "CDDCDDDCDDCDDCDDCDDCDDCD",
+        "CDDCDDDCDDCDDCDDCDCDCDCD",
+    ],
 }
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,8 @@ MAX_DIAGRAM_STATES = 7
 _SAMPLED_ROUNDS, _SHOWN_ROUNDS = 120_000, 60
 _ENDLESS_ROUNDS = 2000  # watched at most, of a game with no last round
 _SCORING_ROUNDS = 900_000
-_TRIAL_GAMES, _TRIAL_ROUNDS = 1000, 90_000  # for each set of rules tried, and the rounds of one game over all
+_TRIAL_ROUNDS = 60_000  # simulated for each set of rules that is tried
+_TRIALS_TIMES_ROUNDS = 90_000  # so longer games get fewer trials
 # In shares of the payoffs' span, which is 3 in the thesis's game: a loss of score that counts as none, the
 # most that a summary should lose, and what a rule's condition must add.
 _HARMLESS, _CLOSE, _PRICE = 0.01 / 3, 0.05 / 3, 0.003 / 3
@@ -55,7 +57,8 @@ class Explanation:
 
     @property
     def caveat(self) -> str:
-        text = f"In simulated games this scores {self.score:z.2f}, and the whole answer {self.answer_score:z.2f}."
+        ours, whole = (f"{score:z.2f}" for score in (self.score, self.answer_score))
+        text = f"In simulated games this scores {ours}, and the whole answer {whole}."
         if not self.is_close:
             text += f" No short rule was found that comes within {self.tolerance:.2g} of it."
         return text + (
@@ -66,27 +69,23 @@ class Explanation:
 def explain(
     answer: Table, opponent: Player, game: Game, seed: int = 0, stand_in: Table | None = None
 ) -> Explanation:
-    """Rules are tried out on the `stand_in`, if the opponent is slow and has one, and scored on the opponent."""
+    """Rules are tried out on a slow opponent's `stand_in`, and scored on the opponent itself."""
     game = game.but(rounds=game.rounds or min(game.horizon, _ENDLESS_ROUNDS))
     games, span = affordable(_SAMPLED_ROUNDS // game.horizon, opponent), float(np.ptp(game.payoffs))
     moves = record(answer, opponent, game, games, np.random.default_rng(seed))
     weights = np.broadcast_to(game.weights / games, moves.own.shape)
 
-    def trial(player: Player) -> float:
-        rival = stand_in or opponent
-        return simulate(
-            player, rival, game, affordable(_TRIAL_GAMES * 60 // max(game.horizon, 60), rival), seed + 1
-        ).scores[0]
+    def played(player: Player, rival: Player, rounds: int, seed: int) -> float:
+        return simulate(player, rival, game, affordable(rounds // max(game.horizon, 60), rival), seed).scores[
+            0
+        ]
 
-    def score(player: Player) -> float:
-        return simulate(
-            player, opponent, game, affordable(_SCORING_ROUNDS // max(game.horizon, 60), opponent), seed + 2
-        ).scores[0]
-
+    trial = partial(played, rival=stand_in or opponent, rounds=_TRIAL_ROUNDS, seed=seed + 1)
+    score = partial(played, rival=opponent, rounds=_SCORING_ROUNDS, seed=seed + 2)
     enough, (states, summary) = trial(answer) - _HARMLESS * span, _diagram(answer, moves, weights)
     summaries: list[tuple[list[State], list[str], Player]] = [(states, [], summary)] if states else []
     if not states or trial(summary) < enough:
-        trials = _TRIAL_ROUNDS // game.horizon if isinstance(stand_in or opponent, Table) else 0
+        trials = _TRIALS_TIMES_ROUNDS // game.horizon if isinstance(stand_in or opponent, Table) else 0
         found = best_rules(moves, weights, trial, enough, _PRICE * span, trials)
         summaries.append(([], found.lines(), found))
     states, rules, player = max(summaries, key=lambda option: trial(option[2]))

@@ -19,6 +19,7 @@ from econflow.deposits.thesis.preparation import Preparation, prepare
 from econflow.deposits.thesis.report import study_page
 from econflow.deposits.thesis.study import run_study
 from econflow.deposits.thesis.summary import study_metrics
+from econflow.deposits.thesis.tuned import Search, tune_study
 from econflow.errors import InputError
 
 ROOT = Path(__file__).parents[3]
@@ -111,12 +112,32 @@ def test_the_page_names_a_failed_store_that_stays_in_the_mean(make_ledger, monke
     assert "<i>large</i>: ZeroDivisionError" in open_page(tmp_path / "page.html").inner_text("#failures")
 
 
+def test_tuning_sees_no_test_day_and_serves_only_its_own_panel(make_ledger):
+    def prepared(ledger, **options):
+        return prepare(deposits.ingest(ledger).panel, Preparation(**options))
+
+    data, run = prepared(ledger := make_ledger(200, 5)), Run("tree", "standard")
+    search = Search(options={"trials": 8, "sample": 2, "windows": 2, "finalists": 2, "reruns": 1})
+    tuned = tune_study(data, [run, Run("pooled", "standard")], search)
+    is_test = ledger["date"] >= data.panel.days[data.first_test_day]
+    blind = tune_study(prepared(ledger.assign(amount=ledger["amount"].mask(is_test, 1.0))), [run], search)
+    (found,), (again,) = tuned.runs.values(), blind.runs.values()
+    assert found.settings and (found.settings, found.score) == (again.settings, again.score)
+    assert tuned.under(Profile()).settings_of(run) == found.settings
+    key = next(iter(found.settings))
+    assert tuned.under(Profile(settings={"tree": {key: 3}})).settings_of(run)[key] == 3
+    assert tuned.suits(data) and not tuned.suits(prepared(ledger, test_days=120))
+    assert not tuned.suits(prepared(ledger[ledger["store"] != "s00"]))
+
+
 def test_the_stages(make_panel, open_page, tmp_path):
     save_panel(make_panel(120, 8), tmp_path / "data/derived/deposits/mine/panel.parquet")
     section = {"datasets": ["mine"], "profile": "small", "profiles": {"small": {"peer_counts": [2]}}}
     section |= {"methods": ["pls"], "peer_methods": ["pls"], "peer_features": ["full"]}
+    section |= {"tuning": {"options": {"trials": 4, "sample": 2, "windows": 2, "finalists": 2, "reruns": 1}}}
     (tmp_path / "params.yaml").write_text(yaml.safe_dump({"thesis": section}))
     for stage in (
+        "tune",
         "errors mine pls standard",
         "errors mine pls full",
         "peers mine pls",
@@ -136,4 +157,4 @@ def test_the_stages(make_panel, open_page, tmp_path):
         assert f"{finding['verdict']}\n{finding['value']:.1%}" in page.inner_text(
             "#findings tbody tr:last-child"
         )
-    assert page.locator("figure svg").count() == 5
+    assert page.locator("figure svg").count() == 7
