@@ -87,7 +87,7 @@ def test_foreign_damaged_and_newer_files_are_refused(tmp_path):
         (lambda: path.write_text("hello"), "no saved policy"),
         (lambda: np.savez(path, header=np.array([{}], object)), "no saved policy"),
         (lambda: write_archive(path, {"kind": "table"}, {**table, "after": table["after"] + 1}), "damaged"),
-        (lambda: write_archive(path, {"kind": "table", "version": 2}, table), "newer econflow"),
+        (lambda: write_archive(path, {"kind": "table", "version": 99}, table), "newer econflow"),
     ]:
         write()
         with pytest.raises(InputError, match=message):

@@ -87,6 +87,10 @@ def test_init_overwrites_nothing_and_has_every_area(econflow, shell, tmp_path):
     stages = {name.partition("-")[0] for name in shell(folder, "dvc", "stage", "list", "--name-only").split()}
     assert stages == {"deposits", "thesis", "games", "markov", "sponsored", "index"}
     assert "analytics = false" in (folder / ".dvc/config").read_text()
+    # A new project has no lock file, and its frozen stages must still keep their results.
+    shell(folder, "dvc", "repro", "games-learn-full", "thesis-tune", timeout=300)
+    for name in ("learning/runs.csv", "thesis/bakery.json"):
+        assert (folder / "results" / name).read_bytes() == (ROOT / "results" / name).read_bytes()
 
 
 def test_code_that_dvc_would_not_watch_is_refused(tmp_path):

@@ -73,6 +73,14 @@ def test_the_users_changes_stay_and_are_named(released, econflow):
     assert "checked_days: 14" in params.read_text()
 
 
+def test_settings_that_nothing_reads_any_more_are_taken_out(released, econflow):
+    params = released / "params.yaml"
+    old = "learning:\n  seconds_a_run: {'default:100': 5.6}\n  profiles: {quick: {max_error: 0.01, pool: {}}}\n"
+    params.write_text(params.read_text() + old)
+    assert "learning.profiles.quick.max_error" in econflow("upgrade", released).stdout
+    assert read_params(params)["learning"] == {"profiles": {"quick": {"pool": {}}}}
+
+
 def test_a_later_release_replaces_and_removes_only_what_is_unchanged(econflow, tmp_path, monkeypatch):
     econflow("init", tmp_path, "--no-studies")
     assert f"pandas=={pd.__version__}" in (tmp_path / "constraints.txt").read_text()
