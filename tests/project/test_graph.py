@@ -3,12 +3,15 @@
 import json
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 
 from econflow.errors import InputError
 from econflow.params import load_params
 from econflow.settings import Settings
+
+ROOT = Path(__file__).parents[2]
 
 FLOW = (sys.executable, "-m", "pipelines.research")
 
