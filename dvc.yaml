@@ -342,19 +342,22 @@ stages:
            src/econflow/errors.py, src/econflow/files.py, src/econflow/games/answering.py,
            src/econflow/games/approximation.py, src/econflow/games/archives.py,
            src/econflow/games/axelrod_players.py, src/econflow/games/diagram.py,
-           src/econflow/games/evolution.py, src/econflow/games/explanation.py, src/econflow/games/game.py,
+           src/econflow/games/duel/settings.py, src/econflow/games/evolution.py,
+           src/econflow/games/explanation.py, src/econflow/games/game.py, src/econflow/games/incentives.py,
            src/econflow/games/learning/arena.py, src/econflow/games/learning/q,
            src/econflow/games/learning/seeding.py, src/econflow/games/learning/stored.py,
-           src/econflow/games/lookalikes.py, src/econflow/games/matches.py, src/econflow/games/opponents.py,
-           src/econflow/games/planning.py, src/econflow/games/players.py, src/econflow/games/reports.py,
-           src/econflow/games/rule_search.py, src/econflow/games/short_rules.py,
-           src/econflow/games/simulation.py, src/econflow/games/solving.py, src/econflow/games/storage.py,
+           src/econflow/games/lookalikes.py, src/econflow/games/matches.py, src/econflow/games/named_games.py,
+           src/econflow/games/opponents.py, src/econflow/games/perfection.py, src/econflow/games/planning.py,
+           src/econflow/games/players.py, src/econflow/games/reports.py, src/econflow/games/rule_search.py,
+           src/econflow/games/short_rules.py, src/econflow/games/side.py, src/econflow/games/simulation.py,
+           src/econflow/games/solving.py, src/econflow/games/stage_game.py, src/econflow/games/storage.py,
            src/econflow/games/strategies, src/econflow/games/strategy.py, src/econflow/games/table.py,
-           src/econflow/games/templates/answers.html, src/econflow/games/templates/tournament.html,
-           src/econflow/games/tournament.py, src/econflow/own_code.py, src/econflow/pages/__init__.py,
-           src/econflow/pages/figures.py, src/econflow/pages/templates/page.css,
-           src/econflow/pages/templates/page.html, src/econflow/parallel.py, src/econflow/params.py,
-           src/econflow/progress.py, src/econflow/settings.py, constraints.txt]
+           src/econflow/games/tables.py, src/econflow/games/templates/answers.html,
+           src/econflow/games/templates/tournament.html, src/econflow/games/tournament.py,
+           src/econflow/own_code.py, src/econflow/pages/__init__.py, src/econflow/pages/figures.py,
+           src/econflow/pages/templates/page.css, src/econflow/pages/templates/page.html,
+           src/econflow/parallel.py, src/econflow/params.py, src/econflow/progress.py,
+           src/econflow/settings.py, constraints.txt]
     params: [games.game, games.solve]
     outs: [reports/games-answers.html]
     metrics:
@@ -366,23 +369,51 @@ stages:
            src/econflow/errors.py, src/econflow/files.py, src/econflow/games/answering.py,
            src/econflow/games/approximation.py, src/econflow/games/archives.py,
            src/econflow/games/axelrod_players.py, src/econflow/games/diagram.py,
-           src/econflow/games/evolution.py, src/econflow/games/explanation.py, src/econflow/games/game.py,
+           src/econflow/games/duel/settings.py, src/econflow/games/evolution.py,
+           src/econflow/games/explanation.py, src/econflow/games/game.py, src/econflow/games/incentives.py,
            src/econflow/games/learning/arena.py, src/econflow/games/learning/q,
            src/econflow/games/learning/seeding.py, src/econflow/games/learning/stored.py,
-           src/econflow/games/lookalikes.py, src/econflow/games/matches.py, src/econflow/games/opponents.py,
-           src/econflow/games/planning.py, src/econflow/games/players.py, src/econflow/games/reports.py,
-           src/econflow/games/rule_search.py, src/econflow/games/short_rules.py,
-           src/econflow/games/simulation.py, src/econflow/games/solving.py, src/econflow/games/storage.py,
+           src/econflow/games/lookalikes.py, src/econflow/games/matches.py, src/econflow/games/named_games.py,
+           src/econflow/games/opponents.py, src/econflow/games/perfection.py, src/econflow/games/planning.py,
+           src/econflow/games/players.py, src/econflow/games/reports.py, src/econflow/games/rule_search.py,
+           src/econflow/games/short_rules.py, src/econflow/games/side.py, src/econflow/games/simulation.py,
+           src/econflow/games/solving.py, src/econflow/games/stage_game.py, src/econflow/games/storage.py,
            src/econflow/games/strategies, src/econflow/games/strategy.py, src/econflow/games/table.py,
-           src/econflow/games/templates/answers.html, src/econflow/games/templates/tournament.html,
-           src/econflow/games/tournament.py, src/econflow/own_code.py, src/econflow/pages/__init__.py,
-           src/econflow/pages/figures.py, src/econflow/pages/templates/page.css,
-           src/econflow/pages/templates/page.html, src/econflow/parallel.py, src/econflow/params.py,
-           src/econflow/progress.py, src/econflow/settings.py, constraints.txt]
+           src/econflow/games/tables.py, src/econflow/games/templates/answers.html,
+           src/econflow/games/templates/tournament.html, src/econflow/games/tournament.py,
+           src/econflow/own_code.py, src/econflow/pages/__init__.py, src/econflow/pages/figures.py,
+           src/econflow/pages/templates/page.css, src/econflow/pages/templates/page.html,
+           src/econflow/parallel.py, src/econflow/params.py, src/econflow/progress.py,
+           src/econflow/settings.py, constraints.txt]
     params: [games.game, games.tournament]
     outs: [data/derived/games/tournament, reports/games-tournament.html]
     metrics:
       - metrics/games/tournament.json: {cache: false}
+
+  games-duel:
+    cmd: python -m stages.games.duel
+    deps: [stages/games/duel.py, own/games, stages/games/params.py, src/econflow/cluster.py,
+           src/econflow/errors.py, src/econflow/files.py, src/econflow/games/approximation.py,
+           src/econflow/games/archives.py, src/econflow/games/axelrod_players.py,
+           src/econflow/games/duel/learners.py, src/econflow/games/duel/outcome.py,
+           src/econflow/games/duel/report.py, src/econflow/games/duel/running.py,
+           src/econflow/games/duel/settings.py, src/econflow/games/duel/templates/duel.html,
+           src/econflow/games/evolution.py, src/econflow/games/game.py, src/econflow/games/learning/arena.py,
+           src/econflow/games/learning/q, src/econflow/games/learning/seeding.py,
+           src/econflow/games/learning/stored.py, src/econflow/games/lookalikes.py,
+           src/econflow/games/matches.py, src/econflow/games/named_games.py, src/econflow/games/opponents.py,
+           src/econflow/games/perfection.py, src/econflow/games/planning.py, src/econflow/games/players.py,
+           src/econflow/games/side.py, src/econflow/games/simulation.py, src/econflow/games/solving.py,
+           src/econflow/games/stage_game.py, src/econflow/games/storage.py, src/econflow/games/strategies,
+           src/econflow/games/strategy.py, src/econflow/games/table.py, src/econflow/games/tables.py,
+           src/econflow/games/tournament.py, src/econflow/own_code.py, src/econflow/pages/__init__.py,
+           src/econflow/pages/figures.py, src/econflow/pages/templates/page.css,
+           src/econflow/pages/templates/page.html, src/econflow/parallel.py, src/econflow/params.py,
+           src/econflow/progress.py, src/econflow/settings.py, constraints.txt]
+    params: [games.duel]
+    outs: [data/derived/games/duel, reports/games-duel.html]
+    metrics:
+      - metrics/games/duel.json: {cache: false}
 
   games-learn-methods:
     cmd: python -m stages.games.learning.methods
@@ -397,8 +428,9 @@ stages:
            src/econflow/games/learning/study/design.py, src/econflow/games/learning/study/findings.py,
            src/econflow/games/learning/study/running.py, src/econflow/games/learning/study/variants.py,
            src/econflow/games/learning/training.py, src/econflow/games/lookalikes.py,
-           src/econflow/games/matches.py, src/econflow/games/opponents.py, src/econflow/games/planning.py,
-           src/econflow/games/players.py, src/econflow/games/simulation.py, src/econflow/games/solving.py,
+           src/econflow/games/matches.py, src/econflow/games/named_games.py, src/econflow/games/opponents.py,
+           src/econflow/games/planning.py, src/econflow/games/players.py, src/econflow/games/side.py,
+           src/econflow/games/simulation.py, src/econflow/games/solving.py, src/econflow/games/stage_game.py,
            src/econflow/games/storage.py, src/econflow/games/strategies, src/econflow/games/strategy.py,
            src/econflow/games/table.py, src/econflow/own_code.py, src/econflow/parallel.py,
            src/econflow/params.py, src/econflow/progress.py, src/econflow/settings.py, constraints.txt]
@@ -418,8 +450,9 @@ stages:
            src/econflow/games/learning/study/design.py, src/econflow/games/learning/study/findings.py,
            src/econflow/games/learning/study/running.py, src/econflow/games/learning/study/variants.py,
            src/econflow/games/learning/training.py, src/econflow/games/lookalikes.py,
-           src/econflow/games/matches.py, src/econflow/games/opponents.py, src/econflow/games/planning.py,
-           src/econflow/games/players.py, src/econflow/games/simulation.py, src/econflow/games/solving.py,
+           src/econflow/games/matches.py, src/econflow/games/named_games.py, src/econflow/games/opponents.py,
+           src/econflow/games/planning.py, src/econflow/games/players.py, src/econflow/games/side.py,
+           src/econflow/games/simulation.py, src/econflow/games/solving.py, src/econflow/games/stage_game.py,
            src/econflow/games/storage.py, src/econflow/games/strategies, src/econflow/games/strategy.py,
            src/econflow/games/table.py, src/econflow/own_code.py, src/econflow/parallel.py,
            src/econflow/params.py, src/econflow/progress.py, src/econflow/settings.py, constraints.txt]
@@ -441,8 +474,9 @@ stages:
            src/econflow/games/learning/study/design.py, src/econflow/games/learning/study/findings.py,
            src/econflow/games/learning/study/running.py, src/econflow/games/learning/study/variants.py,
            src/econflow/games/learning/training.py, src/econflow/games/lookalikes.py,
-           src/econflow/games/matches.py, src/econflow/games/opponents.py, src/econflow/games/planning.py,
-           src/econflow/games/players.py, src/econflow/games/simulation.py, src/econflow/games/solving.py,
+           src/econflow/games/matches.py, src/econflow/games/named_games.py, src/econflow/games/opponents.py,
+           src/econflow/games/planning.py, src/econflow/games/players.py, src/econflow/games/side.py,
+           src/econflow/games/simulation.py, src/econflow/games/solving.py, src/econflow/games/stage_game.py,
            src/econflow/games/storage.py, src/econflow/games/strategies, src/econflow/games/strategy.py,
            src/econflow/games/table.py, src/econflow/own_code.py, src/econflow/parallel.py,
            src/econflow/params.py, src/econflow/progress.py, src/econflow/settings.py, constraints.txt]
@@ -466,9 +500,10 @@ stages:
            src/econflow/games/learning/study/report.py, src/econflow/games/learning/study/running.py,
            src/econflow/games/learning/study/templates/study.html,
            src/econflow/games/learning/study/variants.py, src/econflow/games/learning/training.py,
-           src/econflow/games/lookalikes.py, src/econflow/games/matches.py, src/econflow/games/opponents.py,
-           src/econflow/games/planning.py, src/econflow/games/players.py, src/econflow/games/simulation.py,
-           src/econflow/games/solving.py, src/econflow/games/storage.py, src/econflow/games/strategies,
+           src/econflow/games/lookalikes.py, src/econflow/games/matches.py, src/econflow/games/named_games.py,
+           src/econflow/games/opponents.py, src/econflow/games/planning.py, src/econflow/games/players.py,
+           src/econflow/games/side.py, src/econflow/games/simulation.py, src/econflow/games/solving.py,
+           src/econflow/games/stage_game.py, src/econflow/games/storage.py, src/econflow/games/strategies,
            src/econflow/games/strategy.py, src/econflow/games/table.py, src/econflow/own_code.py,
            src/econflow/pages/__init__.py, src/econflow/pages/figures.py,
            src/econflow/pages/templates/page.css, src/econflow/pages/templates/page.html,

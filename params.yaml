@@ -94,6 +94,13 @@ games:
     generations: 1000
     max_states: 100000
     seed: 0
+  duel:
+    game: {stage: bertrand, discount: 0.95}  # or any other name, or a file in own/games
+    learners: {runs: 400, learning_rate: 0.15, decay: 4.0e-6, seed: 0}
+    map:
+      learning_rates: [0.05, 0.1, 0.15, 0.2, 0.25]
+      decays: [2.0e-6, 4.0e-6, 1.0e-5, 2.0e-5]
+      runs: 20  # for each pair of them
 
 learning:
   profile: quick  # or full, which takes up to two CPU hours and resumes if it is stopped

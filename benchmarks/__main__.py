@@ -24,6 +24,7 @@ BENCHMARKS = {
     "thesis_memory": False,
     "tuning": True,
     "games": False,
+    "games_duel": False,
     "games_learning": False,
     "games_unseen": False,
     "markov": False,

@@ -49,7 +49,8 @@ def load_params(area: str, schema: type[Section], path: Path = PARAMS) -> Sectio
     sections = read_params(path)
     if not isinstance(sections.get(area), dict):
         raise InputError(f"{path} has no section '{area}' with settings. Add it.")
-    for file in re.findall(r'"([^"]+\.py):\w+"', json.dumps(sections[area], default=str, skipkeys=True)):
+    written = json.dumps(sections[area], default=str, skipkeys=True)
+    for file in map("".join, re.findall(r'"([^"]+\.py):\w+"|"stage": "([^"]+\.ya?ml)"', written)):
         if area in OWN_CODE and not Path(file).is_relative_to(OWN_CODE[area]):
             raise InputError(f"{path} names {file}. Move it to {OWN_CODE[area]}, where DVC sees its edits.")
     try:

@@ -29,7 +29,7 @@ def test_memory_one_players_solve_exactly(theirs, ours):
 
 def test_a_random_memory_one_player_has_its_published_chances():
     table = load_opponent("axelrod:StochasticWSLS", GAME.but(error_c=0.1)).player
-    assert table.defect[0, table.after[0]] == pytest.approx([0.05, 0.95, 0.95, 0.05])
+    assert table.chances[0, 0, table.after[0]] == pytest.approx([0.05, 0.95, 0.95, 0.05])
 
 
 def test_a_black_box_gets_a_playable_answer():

@@ -17,7 +17,7 @@ def test_gymnasiums_checker_has_no_complaint(opponent):
 def test_a_game_step_by_step():
     env = gymnasium.make(ENVIRONMENT_ID, game=Game(rounds=2, error_d=1), memory=2)
     env.reset(seed=0)
-    with pytest.raises(InputError, match="0 to cooperate"):
+    with pytest.raises(InputError, match="0 for C, 1 for D"):
         env.step(2)
     observation, *rest = env.step(0)
     assert observation.tolist() == [0.5, -1, -1, 1, 0, 0, 0] and rest == [1, False, False, {}]

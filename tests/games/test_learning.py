@@ -82,10 +82,10 @@ def test_a_resumed_and_then_saved_run_gives_the_same_policy(
     monkeypatch.setattr(training_module, "CHECKPOINT_SECONDS", 0)
     with pytest.raises(KeyboardInterrupt):
         train(opponents, SHORT, training, tmp_path, interrupt)
-    save_policy(tmp_path / "resumed", train(opponents, SHORT, training, tmp_path))
+    save_policy(tmp_path / "resumed", train(opponents, SHORT, training, tmp_path), SHORT)
     assert "Resuming after 1" in capsys.readouterr().err
     unbroken = train(opponents, SHORT, training)
-    save_policy(tmp_path / "unbroken", unbroken)
+    save_policy(tmp_path / "unbroken", unbroken, SHORT)
     assert (tmp_path / "resumed").read_bytes() == (tmp_path / "unbroken").read_bytes()
     assert np.array_equal(play_of(load_opponent(str(tmp_path / "resumed"), SHORT).player), play_of(unbroken))
     endless = Game(rounds=None, discount=0.8)

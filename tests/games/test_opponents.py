@@ -73,7 +73,7 @@ def test_a_wrong_name_gets_a_remedy(name, message):
 
 def test_a_saved_answer_plays_games_of_any_length(tmp_path):
     path = tmp_path / "answer.npz"
-    save_policy(path, solve(load_opponent("tft.2forgive", GAME), GAME).answer)
+    save_policy(path, solve(load_opponent("tft.2forgive", GAME), GAME).answer, GAME)
     for rounds in (60, 5, 200, None):
         game = GAME.but(rounds=rounds)
         opponent = load_opponent("tft.2forgive", game)

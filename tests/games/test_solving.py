@@ -88,14 +88,14 @@ def test_no_policy_beats_the_answer_in_short_games(game, seed, states, rounds):
     table = from_strategy("automaton", strategy, game).player
     plan = best_plan(table, game)
     assert plan.score == pytest.approx(brute_force(strategy, game), abs=1e-9)
-    assert exact_match(table.answered_by(plan.defect), table, game).scores[0] == pytest.approx(plan.score)
+    assert exact_match(table.answered_by(plan.chances), table, game).scores[0] == pytest.approx(plan.score)
 
 
 @given(any_game, st.integers(0, 999))
 def test_exact_matches_agree_with_simulating_the_strategies_themselves(game, seed):
     game, pair = game.but(rounds=12), [Automaton(seed, 4), Automaton(seed + 1, 5)]
     exact = exact_match(*(from_strategy("automaton", strategy, game).player for strategy in pair), game)
-    played = simulate(*(Unlisted(Rules("automaton", strategy)) for strategy in pair), game, 8000, seed)
+    played = simulate(*(Unlisted(Rules("automaton", strategy, game)) for strategy in pair), game, 8000, seed)
     assert np.all(np.abs(np.subtract(exact.scores, played.scores)) <= 4.5 * np.array(played.errors) + 1e-6)
     assert played.cooperation == pytest.approx(exact.cooperation, abs=0.025)
 
@@ -123,7 +123,7 @@ def test_a_very_patient_match_stays_exact():
     table = Table(rng.random((1, 50)).round(), rng.integers(50, size=(50, 4)))
     plan = best_plan(table, game)
     # Fifty states in each of 207,000 rounds are too many, unless the match sees that it has settled.
-    outcome = exact_match(table.answered_by(plan.defect), table, game)
+    outcome = exact_match(table.answered_by(plan.chances), table, game)
     assert outcome.scores[0] == pytest.approx(plan.score, abs=1e-8)
 
 
@@ -158,7 +158,9 @@ def test_the_answer_to_the_bayesian_strategy_beats_the_hand_made_one():
     list(zip("abcdefghi", [1.321, 0.747, 1.156, 1.317, 0.743, 1.503, 1.328, 1.083, 1.321], strict=True)),
 )
 def test_hand_made_answers_score_as_published(letter, published):
-    pair = (Unlisted(Rules(name, BUILT_IN[name](GAME))) for name in (f"answer.{letter}", f"strat.{letter}"))
+    pair = (
+        Unlisted(Rules(name, BUILT_IN[name](GAME), GAME)) for name in (f"answer.{letter}", f"strat.{letter}")
+    )
     outcome = simulate(*pair, GAME, 4000)
     # The published scores are means of 1,000 games.
     assert outcome.scores[0] == pytest.approx(published, abs=3 * outcome.errors[0] * math.sqrt(5))

@@ -36,6 +36,7 @@ PARAMS = {
     "games": {
         "solve": {"opponents": ["strat.e", "pavlov"]},
         "tournament": {"entries": ["strat.e", "pavlov"]},
+        "duel": {"learners": {"runs": 3}, "map": {"learning_rates": [0.1, 0.2], "decays": [1e-4], "runs": 2}},
     },
     "learning": {
         "profile": "tiny",
@@ -127,7 +128,7 @@ def test_the_full_profile_has_all_that_is_claimed_or_shown_and_its_variants_diff
 def test_the_stages_write_their_metrics_and_pages(tmp_path, open_page):
     (tmp_path / "params.yaml").write_text(yaml.safe_dump(PARAMS))
     shutil.copytree(ROOT / "results", tmp_path / "results")
-    stages = ["solve", "tournament", "learning.methods", "learning.switches", "learning.report"]
+    stages = ["solve", "tournament", "duel", "learning.methods", "learning.switches", "learning.report"]
     code = "; ".join(f"import stages.games.{name} as stage; stage.main()" for name in stages)
     environment = {**os.environ, "PYTHONPATH": str(ROOT), "LOKY_MAX_CPU_COUNT": "1"}
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=environment, check=True)
@@ -136,6 +137,8 @@ def test_the_stages_write_their_metrics_and_pages(tmp_path, open_page):
     assert metrics["exploitability"]["pavlov"]["exploitability_with_no_last_round"] == 0.30151
     assert metrics["tournament"]["strat.e"]["exploitability"] == pytest.approx(0.07074, abs=1e-5)
     assert set(metrics["learning"]["gap"]["switches"]) == {"Q-switching", "Q-learning"}
+    assert metrics["duel"]["runs"] == 3 and metrics["duel"]["profit_gain"] > 0.5
+    assert open_page(tmp_path / "reports/games-duel.html").locator("figure svg").count() == 3
     page = open_page(tmp_path / "reports/games-learning.html")
     assert page.locator("#findings tbody tr").count() == len(CLAIMS)
     assert page.locator("#findings b", has_text="held").count() == metrics["learning"]["findings"]["held"] > 0

@@ -5,7 +5,7 @@ import pytest
 
 from econflow.games.evolution import replicator
 from econflow.games.game import Game
-from econflow.games.reports import csv_text
+from econflow.games.tables import csv_text
 from econflow.games.tournament import TournamentSettings, run_tournament
 
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from econflow.cli.games_options import OPPONENT_HELP, Reply, Seed, game_command, protect_inputs
+from econflow.cli.games_options import OPPONENT_HELP, Reply, Seat, Seed, game_command, protect_inputs
 from econflow.errors import InputError
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ def learn(
         Path | None,
         typer.Option(help="Folder from which a stopped run resumes.  [default: ~/.cache/econflow]"),
     ] = None,
+    seat: Seat = 2,
     seed: Seed = 0,
 ) -> Reply:
     """Learn an answer by playing, without a look at the opponent's states."""
@@ -34,17 +35,17 @@ def learn(
     from econflow.games.opponents import expand_groups, load_opponent
     from econflow.games.storage import save_policy
 
-    names = expand_groups(opponents)
+    names, game = expand_groups(opponents), game.but(seat=3 - seat)
     protect_inputs(names, save)
     settings = methods.Training(method=method, games=games, seed=seed, switches=_switches(switch or []))
     checkpoints = checkpoints or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "econflow"
     learned = results.learn([load_opponent(name, game) for name in names], game, settings, checkpoints)
     if save:
-        save_policy(save, learned.policy)
+        save_policy(save, learned.policy, game)
     training.discard_checkpoint(checkpoints, names, game, settings)
     summary = learned.summary()
     heading = f"{', '.join(names)}: {game.describe()}"
-    return Reply(summary, lambda: [heading, *_lines(summary), *([f"Wrote {save}"] if save else [])])
+    return Reply(lambda: summary, lambda: [heading, *_lines(summary), *([f"Wrote {save}"] if save else [])])
 
 
 def _switches(assignments: list[str]) -> dict[str, Any]:
@@ -61,9 +62,10 @@ def _lines(summary: dict[str, Any]) -> list[str]:
     error, pool = summary["standard_error"], summary["opponents"][1:]
     lines = [
         f"Score           {summary['score']:z.4f} ({f'standard error {error:.4f}' if error else 'exact'})",
-        f"Self-play       {summary['self_play']:z.4f}",
-        f"Exploitability  at least {summary['exploitability']:.4f}",
     ]
+    if summary["self_play"] is not None:
+        lines.append(f"Self-play       {summary['self_play']:z.4f}")
+        lines.append(f"Exploitability  at least {summary['exploitability']:.4f}")
     if summary["gap"] is not None:
         whose = " of a player who is told whom it faces" if pool else ""
         lines.append(f"Gap             {summary['gap']:.4f}, to the optimum {summary['optimum']:z.4f}{whose}")

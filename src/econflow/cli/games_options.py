@@ -17,13 +17,17 @@ if TYPE_CHECKING:
     from econflow.games.game import Game
 
 OPPONENT_HELP = "A built-in name (see `econflow games list`), file.py:Name, axelrod:Name or a saved policy."
+GAME_HELP = "dilemma, stag-hunt, chicken, bertrand, cournot or a YAML file."
+Seat = Annotated[int, typer.Option(min=1, max=2, help="The player that the opponent is, in an unequal game.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**32, help="Seed of the random numbers.")]
 MaxStates = Annotated[int | None, typer.Option(help="States to list for one strategy.  [default: 200000]")]
 
 
 class Reply(NamedTuple):
-    values: dict[str, Any]
-    text: Callable[[], list[str]]  # only worked out if it is shown
+    """Only the one that is shown is worked out."""
+
+    values: Callable[[], dict[str, Any]]
+    text: Callable[[], list[str]]
 
 
 def given(**options: Any) -> dict[str, Any]:
@@ -38,14 +42,25 @@ def protect_inputs(opponents: list[str], *outputs: Path | None) -> None:
         if output.is_dir():
             raise InputError(f"{output} is a folder. Give the name of a file.")
         if output.is_file() and output.resolve() in inputs:
-            raise InputError(f"{output} holds an opponent, and would be overwritten. Choose another path.")
+            raise InputError(
+                f"{output} holds an opponent or the game, and would be overwritten. Choose another path."
+            )
+
+
+def refuse_file(folder: Path | None) -> None:
+    if folder and folder.is_file():
+        raise InputError(f"{folder} is a file. Give --out the name of a folder.")
 
 
 def _game(
+    stage: Annotated[str, typer.Option("--game", metavar="NAME|FILE", help=GAME_HELP)] = "dilemma",
     rounds: Annotated[str | None, typer.Option(metavar="N", help="Rounds, or 'inf'.  [default: 60]")] = None,
     discount: Annotated[float | None, typer.Option(help="Weight of the next round.  [default: 0.95]")] = None,
+    tremble: Annotated[
+        float | None, typer.Option(help="Chance that a player plays another action.  [default: 0]")
+    ] = None,
     error_d: Annotated[
-        float | None, typer.Option(help="Chance that C is seen as D.  [default: 0.15]")
+        float | None, typer.Option(help="Chance that C is seen as D.  [default: 0.15 in the dilemma]")
     ] = None,
     error_c: Annotated[float | None, typer.Option(help="Chance that D is seen as C.  [default: 0]")] = None,
     reward: Annotated[float | None, typer.Option(help="Payoff of C against C.  [default: 1]")] = None,
@@ -55,7 +70,7 @@ def _game(
 ) -> "Game":
     from econflow.games.game import Game
 
-    settings = given(discount=discount, error_d=error_d, error_c=error_c)
+    settings = given(stage=stage, discount=discount, tremble=tremble, error_d=error_d, error_c=error_c)
     settings |= given(reward=reward, sucker=sucker, temptation=temptation, punishment=punishment)
     if rounds is not None:
         endless = rounds.lower() in ("inf", "infinite", "none")
@@ -67,11 +82,25 @@ def _game(
 
 def game_command(command: Callable[..., Reply]) -> Callable[..., None]:
     """Give a command the game's options in place of its argument `game`, and `--json`."""
-    game_options = inspect.signature(_game).parameters
+    return _with_options(command, dict(inspect.signature(_game).parameters), _game)
 
+
+def endless_game_command(command: Callable[..., Reply]) -> Callable[..., None]:
+    """Likewise, but the stage game is an argument, and there is no last round."""
+    options = dict(inspect.signature(_game).parameters)
+    argument = Annotated[str, typer.Argument(metavar="GAME", help=GAME_HELP)]
+    options["stage"] = options["stage"].replace(annotation=argument, default=inspect.Parameter.empty)
+    del options["rounds"]
+    return _with_options(command, options, functools.partial(_game, rounds="inf"))
+
+
+def _with_options(
+    command: Callable[..., Reply], game_options: dict[str, inspect.Parameter], make: Callable[..., "Game"]
+) -> Callable[..., None]:
     @functools.wraps(command)
     def run(as_json: bool, **options: Any) -> None:
-        asked = _game(**{name: options.pop(name) for name in game_options})
+        protect_inputs([options["stage"]], *(options.get(name) for name in ("save", "save_first", "report")))
+        asked = make(**{name: options.pop(name) for name in game_options})
         game = asked.without_distant_end()
         if game != asked:
             print("Remark: The last round is too far off to matter, so it is left out.", file=sys.stderr)
@@ -81,7 +110,7 @@ def game_command(command: Callable[..., Reply]) -> Callable[..., None]:
         with redirect_stdout(sys.stderr):
             reply = command(game=game, **options)
             text = (
-                json.dumps({**reply.values, "game": game.model_dump()})
+                json.dumps({**reply.values(), "game": game.model_dump()})
                 if as_json
                 else "\n".join(reply.text())
             )
@@ -90,7 +119,7 @@ def game_command(command: Callable[..., Reply]) -> Callable[..., None]:
     own = [option for name, option in inspect.signature(command).parameters.items() if name != "game"]
     flag = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
     as_json = inspect.Parameter("as_json", own[0].kind, default=False, annotation=flag)
-    parameters = [*own, *game_options.values(), as_json]
+    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (*own, *game_options.values(), as_json)]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run

@@ -13,11 +13,11 @@ from econflow.games.lookalikes import lookalike_table
 from econflow.games.opponents import Opponent
 from econflow.games.planning import best_plan
 from econflow.games.players import affordable
-from econflow.games.strategies.registry import BUILT_IN
-from econflow.games.strategy import Rules
+from econflow.games.strategies.registry import built_in
+from econflow.games.strategy import IMPOSSIBLE, Rules
 from econflow.games.table import Listing, Table, list_states
 
-_LOOKALIKE_STATES = 1500
+_LOOKALIKE_MOVES = 6000  # states times sights
 _SIMPLE_ANSWERS = ("always.cooperate", "always.defect", "tit.for.tat", "answer.i")
 
 
@@ -30,20 +30,19 @@ class Candidate(NamedTuple):
 def candidate_answers(opponent: Opponent, game: Game) -> Iterator[Candidate]:
     """Only playing them can tell which is best."""
     rules, listing, budget = opponent.rules, opponent.listing, opponent.max_states
-    merged = list_states(rules, game, budget, rules.coarse) if rules and rules.has_hint else None
+    merged = list_states(rules, budget, rules.coarse) if rules and rules.has_hint else None
     if merged:
         yield _cautious("states merged by the strategy's hint", merged, game)
-    if rules and not (merged and merged.complete) and (rounded := _finest_rounding(rules, game, budget)):
+    if rules and not (merged and merged.complete) and (rounded := _finest_rounding(rules, budget)):
         yield _cautious("states merged by rounding", rounded, game)
     if listing:
         yield _cautious("the states that fit the budget", listing, game)
-    table = lookalike_table(
-        opponent.player, game, min(budget, affordable(_LOOKALIKE_STATES, opponent.player))
-    )
-    yield Candidate("histories merged by behaviour", table.answered_by(best_plan(table, game).defect), table)
+    room = max(affordable(_LOOKALIKE_MOVES // game.sights, opponent.player), game.own.count)
+    table = lookalike_table(opponent.player, game.swapped(), min(budget, room))
+    yield Candidate("histories merged by behaviour", table.answered_by(best_plan(table, game).chances), table)
     for name in _SIMPLE_ANSWERS:
         yield Candidate(
-            f"the simple rule {name}", list_states(Rules(name, BUILT_IN[name](game)), game, 2).table
+            f"the simple rule {name}", list_states(Rules(name, built_in(name, game), game), 2).table
         )
 
 
@@ -60,17 +59,19 @@ def _cautious(method: str, listing: Listing, game: Game) -> Candidate:
     table = listing.table
     penalty = np.ptp(game.payoffs) * (np.arange(table.states) >= listing.known)
     plan = best_plan(table, game, lambda rewards: rewards - penalty)
-    return Candidate(method, table.answered_by(plan.defect), table)
+    return Candidate(method, table.answered_by(plan.chances), table)
 
 
-def _finest_rounding(rules: Rules, game: Game, budget: int) -> Listing | None:
+def _finest_rounding(rules: Rules, budget: int) -> Listing | None:
     """The listing on the finest grid for the state's floats that fits the budget."""
-    state = rules.after(rules.start, 3 if game.seen_defecting(rules.defect(rules.start)) else 1)
+    own, other = rules.game.own, rules.game.other
+    shown = own.shown(np.array(rules.chances(rules.start))[:, None])[:, 0]
+    state = rules.after(rules.start, np.flatnonzero(shown > IMPOSSIBLE)[-1] * other.count + other.defection)
     if _on_grid(state, 1) == _on_grid(state, 0):
         return None
     finest = None
     for cells in (4, 16, 64, 256, 1024):
-        listing = list_states(rules, game, budget, partial(_on_grid, cells=cells))
+        listing = list_states(rules, budget, partial(_on_grid, cells=cells))
         if not listing.complete:
             break
         finest = listing

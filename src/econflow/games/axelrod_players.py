@@ -17,14 +17,16 @@ from typing import Any
 import numpy as np
 
 from econflow.errors import InputError, did_you_mean
-from econflow.games.game import Game
-from econflow.games.strategy import ACTIONS, Strategy
+from econflow.games.game import LETTERS, Game
+from econflow.games.strategy import Strategy
 
 _MAX_MEMORY_DEPTH = 4
 
 
 def axelrod_player(name: str, game: Game) -> "Strategy | BlackBox":
     """A strategy with states for finite-state and short-memory players, and a black box for the rest."""
+    if not (game.has_letters and game.is_symmetric):
+        raise InputError("Axelrod's players need a game that is the same for both, with the actions C and D.")
     box = BlackBox(name, _find(name), game)
     with box.blamed():
         player = box.new_game()[0]
@@ -88,7 +90,7 @@ class BlackBox:
     def new_game(self, seed: int = 0) -> tuple[Any, Any]:
         """A player that knows the payoffs and the length, and the stand-in for its opponent."""
         player = self.kind()
-        noise = (self.game.error_d + self.game.error_c) / 2
+        noise = float(np.fliplr(self.game.own.sightings).trace()) / 2
         player.set_match_attributes(length=self.game.rounds or -1, game=self.payoffs, noise=noise)
         if player.classifier["stochastic"] or hasattr(player, "team"):
             player.set_seed(seed)
@@ -153,7 +155,7 @@ class _ShortMemory:
         return {"C": 1 - defect, "D": defect}
 
     def update(self, recent: tuple[int, ...], own: str, other: str) -> tuple[int, ...]:
-        return (*recent, 2 * ACTIONS.index(own) + ACTIONS.index(other))[-max(self.depth, 1) :]
+        return (*recent, 2 * LETTERS.index(own) + LETTERS.index(other))[-max(self.depth, 1) :]
 
     def is_faithful(self) -> bool:
         """Whether the declared depth holds in trial games. For some of Axelrod's players it does not."""
@@ -172,7 +174,7 @@ class _ShortMemory:
 
     def _chances(self, history: Iterable[int]) -> Iterator[float]:
         """The chance to defect before each round and after the last, from twins with opposite luck."""
-        twins = [self.box.new_game() for _ in ACTIONS]
+        twins = [self.box.new_game() for _ in LETTERS]
         for seen in (*history, None):
             defect = 0.0
             for (player, rival), luck in zip(twins, self.box.actions, strict=True):

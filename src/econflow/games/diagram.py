@@ -19,7 +19,7 @@ def draw_states(figure: Figure, states: list[State]) -> None:
     outwards = np.column_stack([np.cos(angles), np.sin(angles)])
     places = outwards * [1.4, 1] * (len(states) > 1)
     for number, (state, place) in enumerate(zip(states, places, strict=True)):
-        axes.add_patch(Circle(place, _RADIUS, color=BLUE if state.action == "C" else RED, zorder=2))
+        axes.add_patch(Circle(place, _RADIUS, color=RED if state.action == "D" else BLUE, zorder=2))
         name = f"{number + 1}: {state.action}" + "\nstart" * (number == 0)
         axes.text(
             place[0], place[1], name, color="white", ha="center", va="center", fontsize=9, weight="bold"

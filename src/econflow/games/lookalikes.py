@@ -9,59 +9,63 @@ import numpy as np
 
 from econflow.games.game import Game
 from econflow.games.players import Player
-from econflow.games.table import Table
+from econflow.games.strategy import IMPOSSIBLE
+from econflow.games.table import Table, with_gaps_filled
 
 _PROBES, _PROBE_ROUNDS = 16, 14
 _MAX_DEPTH = 60
 
 
 def lookalike_table(player: Player, game: Game, max_states: int) -> Table:
-    depth = min(game.horizon, _MAX_DEPTH)
-    histories, weights = np.zeros((1, 0), np.uint8), np.ones(1)
+    """`game` is told from the player's own side."""
+    depth, sights = min(game.horizon, _MAX_DEPTH), game.sights
+    histories, weights = np.zeros((1, 0), np.intp), np.ones(1)
     signatures = _signatures(player, game, histories)
     after: list[np.ndarray] = []
     for turn in range(1, depth):
-        shown = game.seen_defecting(_first_action(signatures[-len(histories) :]))
-        flows = (weights[:, None] * np.stack([1 - shown, 1 - shown, shown, shown], axis=1)).ravel()
-        parents, sights = np.divmod(np.flatnonzero(flows > 0), 4)
-        children = np.column_stack([histories[parents], sights]).astype(np.uint8)
+        shown = game.own.shown(_first_action(signatures[-len(histories) :]))
+        flows = np.repeat(np.where(shown > IMPOSSIBLE, weights * shown, 0).T, game.other.count)
+        parents, seen = np.divmod(np.flatnonzero(flows > 0), sights)
+        children = np.column_stack([histories[parents], seen])
         found = _signatures(player, game, children)
         # Early rounds weigh most, so each round may take a fifth of the states that are left.
         room = -(-(max_states - len(signatures)) // 5)
         new, weights = _likeliest_new(found, flows[flows > 0], signatures, room)
         signatures = np.concatenate([signatures, found[new]])
-        targets = np.full((len(histories), 4), -1)
-        targets[parents, sights] = _nearest(found, signatures)[0]
-        after.append(np.where(targets < 0, targets[:, [2, 3, 0, 1]], targets))
+        targets = np.full((len(histories), sights), -1)
+        targets[parents, seen] = _nearest(found, signatures)[0]
+        after.append(with_gaps_filled(targets, game))
         histories = children[new]
         if not len(new) or turn == depth - 1:
             break
     loops = np.arange(len(signatures) - len(histories), len(signatures))
-    return Table(_first_action(signatures)[None], np.concatenate([*after, np.repeat(loops[:, None], 4, 1)]))
+    moves = np.concatenate([*after, np.repeat(loops[:, None], sights, 1)])
+    return Table(_first_action(signatures)[None], moves)
 
 
 def _signatures(player: Player, game: Game, histories: np.ndarray) -> np.ndarray:
-    """The chances to defect [history, round of the probe, probe], which are 0 beyond the game's end."""
-    rng = np.random.default_rng(0)
-    rates = np.linspace(0, 1, _PROBES)
-    others = (rng.random((_PROBE_ROUNDS, _PROBES)) < rates).astype(np.uint8)
+    """The chances [history, round of the probe, action, probe], which are 0 beyond the game's end."""
+    rng, own, other = np.random.default_rng(0), game.own, game.other
+    strays = rng.random((_PROBE_ROUNDS, _PROBES)) < np.linspace(0, 1, _PROBES)
     luck = rng.random((_PROBE_ROUNDS, _PROBES))
+    others = (other.cooperation + strays * rng.integers(1, other.count, strays.shape)) % other.count
     count, length = histories.shape
     memory = player.start(count * _PROBES, rng)
     for turn in range(length):
         player.act(memory, turn)
         seen = np.repeat(histories[:, turn], _PROBES)
-        memory = player.update(memory, seen, seen >= 2)
-    signatures = np.zeros((count, _PROBE_ROUNDS, _PROBES), np.float32)
+        memory = player.update(memory, seen, seen // other.count)
+    signatures = np.zeros((count, _PROBE_ROUNDS, own.count - 1, _PROBES), np.float32)
     for step in range(min(_PROBE_ROUNDS, game.horizon - length)):
-        signatures[:, step] = player.act(memory, length + step).reshape(count, _PROBES)
-        own = luck[step] < game.seen_defecting(signatures[:, step])
-        memory = player.update(memory, (2 * own.view(np.uint8) + others[step]).ravel(), own.ravel())
+        chances = np.atleast_2d(player.act(memory, length + step))
+        signatures[:, step] = chances.reshape(-1, count, _PROBES).swapaxes(0, 1)
+        shown = (np.tile(luck[step], count) < own.shown(chances)[:0:-1].cumsum(axis=0)).sum(axis=0)
+        memory = player.update(memory, other.count * shown + np.tile(others[step], count), shown)
     return signatures
 
 
 def _first_action(signatures: np.ndarray) -> np.ndarray:
-    return signatures[:, 0].mean(axis=1, dtype=float)
+    return signatures[:, 0].mean(axis=2, dtype=float).T
 
 
 def _likeliest_new(
@@ -77,7 +81,7 @@ def _likeliest_new(
 
 def _nearest(found: np.ndarray, known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The nearest known signature, in which the next rounds count most, and the squared distance."""
-    weights = 0.8 ** np.arange(_PROBE_ROUNDS)[:, None]
+    weights = 0.8 ** np.arange(_PROBE_ROUNDS)[:, None, None]
     these, those = ((part * weights).reshape(len(part), -1) for part in (found, known))
     nearest = ((those**2).sum(axis=1) - 2 * these @ those.T).argmin(axis=1)
     return nearest, ((these - those[nearest]) ** 2).sum(axis=1)

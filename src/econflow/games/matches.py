@@ -4,10 +4,11 @@ import numpy as np
 
 from econflow.games.game import Game
 from econflow.games.players import Player
-from econflow.games.simulation import Outcome, results_from, simulate
-from econflow.games.table import SWAP, Table
+from econflow.games.side import whole
+from econflow.games.simulation import Outcome, results_table, simulate
+from econflow.games.table import Table
 
-# Pairs of states, summed over the rounds. Beyond it, simulating is quicker.
+# Pairs of states, summed over the rounds, with two actions. Beyond it, simulating is quicker.
 MAX_PAIRS = 5_000_000
 # Dropping pairs less likely than this changes a score by less than MAX_PAIRS times as much.
 _UNLIKELY = 1e-16
@@ -25,32 +26,30 @@ def match(
 
 def exact_match(first: Table, second: Table, game: Game) -> Outcome | None:
     """Carry the distribution over pairs of states forward. None if there are too many pairs."""
-    size = second.states
-    first_after, second_after = first.after * size, second.after[:, SWAP]
+    size, own, other = second.states, game.own, game.other
+    first_after, second_after = first.after * size, second.after_swapped
     pairs, chances = np.zeros(1, np.intp), np.ones(1)
-    shares, visited = np.zeros(3), 0
-    weights, last_change = game.weights, max(len(first.defect), len(second.defect)) - 1
+    shares, visited = np.zeros(game.payoffs.shape), 0
+    weights, last_change = game.weights, max(len(first.chances), len(second.chances)) - 1
     for turn, weight in enumerate(weights):
         visited += len(pairs)
-        if visited > MAX_PAIRS:
+        if max(visited * (own.count + other.count), len(pairs) * game.sights) > 4 * MAX_PAIRS:
             return None
         mine, theirs = np.divmod(pairs, size)
-        own, other = first.row(turn).take(mine), second.row(turn).take(theirs)
-        defections = np.array([chances @ own, chances @ other, (chances * own) @ other])
-        shares += weight * defections
-        own_seen, other_seen = chances * game.seen_defecting(own), game.seen_defecting(other)
-        flows = np.empty((len(pairs), 4))
-        flows[:, 1], flows[:, 3] = (chances - own_seen) * other_seen, own_seen * other_seen
-        flows[:, 0], flows[:, 2] = chances - own_seen - flows[:, 1], own_seen - flows[:, 3]
+        my_acts, their_acts = first.row(turn).take(mine, axis=1), second.row(turn).take(theirs, axis=1)
+        # The chance of each pair of states and of actions that are meant, and then of signals.
+        meant = (whole(my_acts) * chances) @ whole(their_acts).T
+        shares += weight * meant
+        flows = (own.shown(my_acts) * chances)[:, None] * other.shown(their_acts)
         targets = first_after.take(mine, axis=0) + second_after.take(theirs, axis=0)
-        next_pairs, next_chances = _add_up(targets.ravel(), flows.ravel(), first.states * size)
+        next_pairs, next_chances = _add_up(targets.T.ravel(), flows.ravel(), first.states * size)
         # Under fixed rules, no later round moves the distribution further than this one did.
         comparable = turn >= last_change and np.array_equal(pairs, next_pairs)
         if comparable and np.abs(next_chances - chances).sum() * (len(weights) - turn) < _SETTLED:
-            shares += weights[turn + 1 :].sum() * defections
+            shares += weights[turn + 1 :].sum() * meant
             break
         pairs, chances = next_pairs, next_chances
-    results = results_from(shares[0], shares[1], shares[2], game).tolist()
+    results = ((own.trembles.T @ shares @ other.trembles).ravel() @ results_table(game)).tolist()
     return Outcome((results[0], results[1]), (results[2], results[3]))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, Protocol
 
 import numpy as np
@@ -16,10 +17,16 @@ class Player(Protocol):
         """The memory before the first round."""
 
     def act(self, memory: Any, turn: int) -> np.ndarray:
-        """The chances to defect in round `turn`, which counts from 0. Called once a round."""
+        """The chances [action, game] of each action but the first, in round `turn`, which counts from 0.
+
+        With two actions, the first axis may be left out. Called once a round.
+        """
 
     def update(self, memory: Any, seen: np.ndarray, played: np.ndarray) -> Any:
-        """The memory after a round that showed `2 * own + other`, and in which it really `played`."""
+        """The memory after a round in which it really `played`, and which showed a sight.
+
+        That is `own * the other's number of actions + other`, of both actions as they were seen.
+        """
 
 
 def affordable(count: int, *players: Player) -> int:
@@ -42,16 +49,18 @@ class Unlisted:
 
     def act(self, memory: _Shared, turn: int) -> np.ndarray:
         states, index = memory
-        return np.array([self.rules.defect(state) for state in states], np.float32)[index]
+        chances = np.fromiter(chain.from_iterable(map(self.rules.chances, states)), np.float32)
+        return chances.reshape(len(states), -1).T.take(index, axis=1)
 
     def update(self, memory: _Shared, seen: np.ndarray, played: np.ndarray) -> _Shared:
         states, index = memory
-        moves = 4 * index + seen
+        sights = self.rules.game.sights
+        moves = sights * index + seen
         made = np.flatnonzero(np.bincount(moves))
         numbers: dict[Hashable, int] = {}
-        target = np.zeros(4 * len(states), np.intp)
+        target = np.zeros(sights * len(states), np.intp)
         target[made] = [
-            numbers.setdefault(self.rules.after(states[move >> 2], move & 3), len(numbers))
+            numbers.setdefault(self.rules.after(states[move // sights], move % sights), len(numbers))
             for move in made.tolist()
         ]
         return list(numbers), target[moves]
@@ -79,10 +88,11 @@ class Mixture:
         return [(member, own, member.start(len(own), rng)) for member, own in shares if len(own)]
 
     def act(self, memory: _Parts, turn: int) -> np.ndarray:
-        defect = np.empty(sum(len(own) for _, own, _ in memory), np.float32)
-        for member, own, kept in memory:
-            defect[own] = member.act(kept, turn)
-        return defect
+        parts = [(own, np.atleast_2d(member.act(kept, turn))) for member, own, kept in memory]
+        chances = np.empty((len(parts[0][1]), sum(len(own) for own, _ in parts)), np.float32)
+        for own, part in parts:
+            chances[:, own] = part
+        return chances
 
     def update(self, memory: _Parts, seen: np.ndarray, played: np.ndarray) -> _Parts:
         return [(member, own, member.update(kept, seen[own], played[own])) for member, own, kept in memory]

@@ -1,8 +1,6 @@
 """Pages and tables for best answers and tournaments."""
 
-import csv
-import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -11,29 +9,37 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from econflow.files import SIGNIFICANT_DIGITS, staged, write_metrics, write_text
+from econflow.files import staged, write_metrics, write_text
 from econflow.games.answering import Answer
 from econflow.games.diagram import draw_states
 from econflow.games.explanation import Explanation
 from econflow.games.game import Game
+from econflow.games.incentives import in_words
+from econflow.games.tables import csv_text
 from econflow.games.tournament import Tournament
 from econflow.pages import render_page
 from econflow.pages.figures import GREY, figure_svg
 
 _NAMED_LINES = 6
+_NOISE_LABELS = {
+    "error_d": "Chance that a cooperation is seen as a defection",
+    "tremble": "Chance of a tremble",
+}
 
 
-def answers_page(answers: Sequence[Answer], game: Game) -> str:
+def answers_page(answers: Sequence[Answer], game: Game, partner: str | None = None) -> str:
     sections = [
         answer._asdict() | answer.summary | {"diagram": _diagram(answer.explanation)} for answer in answers
     ]
-    return render_page(__package__, "answers.html", sections=sections, game=game)
+    return render_page(
+        __package__, "answers.html", sections=sections, game=game, partner=partner, in_words=in_words
+    )
 
 
 def tournament_page(result: Tournament) -> str:
     scores = result.matches.scores
     levels, means = list(result.sweep), np.array(list(result.sweep.values()))
-    noise_labels = "Chance that a cooperation is seen as a defection", "Mean score (payoff a round)"
+    noise_labels = _NOISE_LABELS[result.noise], "Mean score (payoff a round)"
 
     def sweep(figure: Figure) -> None:
         places = means.argsort(axis=1).argsort(axis=1)
@@ -58,7 +64,7 @@ def tournament_page(result: Tournament) -> str:
         game=result.game,
         ranking=result.ranking(),
         matches=result.matches,
-        shades=(scores - scores.min()) / (np.ptp(scores) or 1),
+        shades=(scores - np.nanmin(scores)) / (np.nanmax(scores) - np.nanmin(scores) or 1),
         sweep=figure_svg(sweep) if len(levels) > 1 else None,
         evolution=figure_svg(evolution),
     )
@@ -91,9 +97,10 @@ def tournament_tables(result: Tournament) -> dict[str, list[dict[str, Any]]]:
                 "exact": matches.exact[pair],
             }
             for pair in product(range(len(names)), repeat=2)
+            if not np.isnan(matches.scores[pair])
         ],
         "noise.csv": [
-            {"error_d": float(level), "strategy": name, "score": score}
+            {result.noise: float(level), "strategy": name, "score": score}
             for level, means in result.sweep.items()
             for name, score in zip(names, means, strict=True)
         ],
@@ -103,20 +110,6 @@ def tournament_tables(result: Tournament) -> dict[str, list[dict[str, Any]]]:
             for name, share in zip(names, shares, strict=True)
         ],
     }
-
-
-def csv_text(rows: Sequence[Mapping[str, Any]]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerows([list(rows[0]), *([_cell(value) for value in row.values()] for row in rows)])
-    return text.getvalue()
-
-
-def _cell(value: Any) -> Any:
-    if isinstance(value, float):
-        return f"{round(value, 12):z.{SIGNIFICANT_DIGITS + 2}g}"
-    # A spreadsheet would run a name that begins like a formula.
-    return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@")) else value
 
 
 def _diagram(explanation: Explanation) -> str | None:

@@ -27,7 +27,11 @@ def best_rules(
     trials: int,
 ) -> ShortRules:
     """Stop at a score that is `enough`, or after so many trials. Each condition must earn its `price`."""
-    tallies = list(accumulate(moves.seen.T[:-1], Tally.after, initial=Tally.first(len(moves.own))))
+    tallies = list(
+        accumulate(
+            (2 * moves.own_seen + moves.other_seen).T[:-1], Tally.after, initial=Tally.first(len(moves.own))
+        )
+    )
     played = Tally(*np.stack(tallies, axis=2).reshape(len(Tally._fields), -1))
     facts = {name: fact(played) for name, fact in FACTS.items()}
     new_conditions = [

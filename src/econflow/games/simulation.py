@@ -2,31 +2,33 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import reduce
+from itertools import accumulate
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from econflow.games.game import Game
 from econflow.games.players import Player, affordable
+from econflow.games.side import Side, trembled
 
 BATCH = 16_384  # games whose arrays fit the processor's cache
 MAX_GAMES = 10_000_000
 
 
 class Moves(NamedTuple):
-    """What both players did, and what both saw. True is a defection."""
+    """The numbers of what both players did, and of what both saw. With two actions, True is the second."""
 
     own: np.ndarray
     other: np.ndarray
     own_seen: np.ndarray
     other_seen: np.ndarray
 
-    @property
-    def seen(self) -> np.ndarray:
-        return sight(self.own_seen, self.other_seen)
+    def seen(self, game: Game) -> np.ndarray:
+        return sight(self.own_seen, self.other_seen, game.other)
 
     def rewards(self, game: Game) -> np.ndarray:
-        return game.payoffs.take(sight(self.own, self.other))
+        return game.payoffs.take(sight(self.own, self.other, game.other))
 
 
 @dataclass(frozen=True)
@@ -43,16 +45,33 @@ class Outcome:
         return self.games == 0
 
 
-def sight(own: np.ndarray, other: np.ndarray) -> np.ndarray:
-    return 2 * own.view(np.uint8) + other.view(np.uint8)
+def sight(own: np.ndarray, other: np.ndarray, others: Side) -> np.ndarray:
+    kind = np.min_scalar_type(others.payoffs.size - 1)
+    return kind.type(others.count) * own.view(np.uint8) + other.view(np.uint8)
 
 
-def draw(defect: np.ndarray, game: Game, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """Actions, and how they are seen. One number decides both: errors lie at the ends of its range."""
-    luck = rng.random(len(defect), np.float32)
-    played = luck < defect
-    seen = played & (luck >= defect * game.error_c) if game.error_c else played
-    return played, seen | (1 - luck <= (1 - defect) * game.error_d)
+def draw(chances: np.ndarray, side: Side, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Actions, and how they are seen. One number decides both.
+
+    The actions share its range, from the last at 0 to the first at 1. Errors lie at the ends of their part.
+    """
+    chances = np.atleast_2d(chances)
+    chances = trembled(chances, side.tremble) if side.tremble else chances
+    luck = rng.random(chances.shape[1], np.float32)
+    tops = list(accumulate(chances[::-1]))[::-1]
+    played = reduce(_add, (luck < top for top in tops))
+    seen = played.view(np.int8)
+    edges: list[Any] = [1, *tops, 0]
+    for action, step, chance in side.errors:
+        top, bottom = edges[action : action + 2]
+        width = (top - bottom) * chance
+        is_wrong = (top - luck <= width if step > 0 else luck - bottom < width).view(np.int8)
+        seen = seen + np.int8(step) * (is_wrong & (played.view(np.int8) == action))
+    return played, seen.view(played.dtype)
+
+
+def _add(count: np.ndarray, more: np.ndarray) -> np.ndarray:
+    return count.view(np.uint8) + more
 
 
 class Games:
@@ -63,10 +82,10 @@ class Games:
         self.memory = opponent.start(games, rng)
         self.turn = 0
 
-    def step(self, defect: np.ndarray) -> Moves:
-        own, own_seen = draw(defect, self.game, self.rng)
-        other, other_seen = draw(self.opponent.act(self.memory, self.turn), self.game, self.rng)
-        self.memory = self.opponent.update(self.memory, sight(other_seen, own_seen), other)
+    def step(self, chances: np.ndarray) -> Moves:
+        own, own_seen = draw(chances, self.game.own, self.rng)
+        other, other_seen = draw(self.opponent.act(self.memory, self.turn), self.game.other, self.rng)
+        self.memory = self.opponent.update(self.memory, sight(other_seen, own_seen, self.game.own), other)
         self.turn += 1
         return Moves(own, other, own_seen, other_seen)
 
@@ -77,7 +96,7 @@ def play(first: Player, second: Player, game: Game, games: int, rng: np.random.G
     memory = first.start(games, rng)
     for turn in range(game.horizon):
         moves = batch.step(first.act(memory, turn))
-        memory = first.update(memory, moves.seen, moves.own)
+        memory = first.update(memory, moves.seen(game), moves.own)
         yield moves
 
 
@@ -114,15 +133,14 @@ def estimate(
 
 
 def _results(first: Player, second: Player, game: Game, games: int, rng: np.random.Generator) -> np.ndarray:
-    own, other, both = np.zeros((3, games))
+    sums, table = np.zeros((games, 4)), results_table(game)
     for weight, moves in zip(game.weights, play(first, second, game, games, rng), strict=True):
-        own += weight * moves.own
-        other += weight * moves.other
-        both += weight * (moves.own & moves.other)
-    return results_from(own, other, both, game)
+        sums += (weight * table).take(sight(moves.own, moves.other, game.other), axis=0)
+    return np.ascontiguousarray(sums.T)
 
 
-def results_from(own: np.ndarray, other: np.ndarray, both: np.ndarray, game: Game) -> np.ndarray:
-    """Both scores and both cooperation rates, from the weighted shares of rounds with defections."""
-    shares = np.array([1 - own - other + both, other - both, own - both, both])
-    return np.array([game.payoffs.ravel() @ shares, game.payoffs.T.ravel() @ shares, 1 - own, 1 - other])
+def results_table(game: Game) -> np.ndarray:
+    """For each pair of played actions: both payoffs, and whether each player cooperates."""
+    own, other = np.indices(game.payoffs.shape)
+    columns = game.payoffs, game.other.payoffs.T, own == game.own.cooperation, other == game.other.cooperation
+    return np.stack(columns, axis=2).reshape(-1, len(columns))

@@ -8,6 +8,7 @@ _STUDIES = {
     "games": {
         "games-answers.html": "How exploitable is each strategy, and by what answer?",
         "games-tournament.html": "Which strategy wins the tournament?",
+        "games-duel.html": "Do two learners that set prices collude, and is that an equilibrium?",
     },
     "learning": {"games-learning.html": "How close do learners get to the best answer?"},
     "markov": {"markov.html": "Where do two reinforcement learners end up in the long run?"},

@@ -16,8 +16,8 @@ _NEGLIGIBLE = 1e-3
 class Experience(NamedTuple):
     """What a learner knows of finished games, as arrays [game, turn]."""
 
-    seen: np.ndarray  # 2 * own + other, as publicly observed
-    played: np.ndarray  # its own defections
+    seen: np.ndarray  # the public sights
+    played: np.ndarray  # its own actions
     rewards: np.ndarray
 
     @classmethod
@@ -51,7 +51,7 @@ class Arena:
             raise RuntimeError(f"A learner asked for {games} games with {self.left} left.")
         self.used += games
         moves = record(player, self._opponent, self.game.but(rounds=self.rounds), self.runs * games, rng)
-        return Experience(moves.seen, moves.own, moves.rewards(self.game))
+        return Experience(moves.seen(self.game), moves.own, moves.rewards(self.game))
 
     def watch(self, games: int, rng: np.random.Generator) -> Experience:
         """Recorded games of the opponent against itself."""

@@ -45,17 +45,16 @@ class Regret:
 
     def __init__(self, opponent: Table, game: Game) -> None:
         self.opponent, self.game = opponent, game
-        self.advantages = {}  # of defecting
+        self.losses = {}  # V - Q, by the action that is played
+        steady = np.linalg.pinv(game.own.trembles)
         for turn, values in action_values(opponent, game):
-            self.advantages[turn] = (values[1] - values[0]).astype(np.float32)
+            self.losses[turn] = (values.max(axis=0) - steady @ values).astype(np.float32)
         self.optimum = float(values[:, 0].max() * game.weights[0])
 
     def of(self, moves: Moves) -> np.ndarray:
         """In each of some whole games."""
-        states, regret = np.zeros(len(moves.own), np.intp), np.zeros(len(moves.own))
-        sights = sight(moves.other_seen, moves.own_seen)
+        states = self.opponent.visits(sight(moves.other_seen, moves.own_seen, self.game.own))
+        played, regret = moves.own.view(np.uint8), np.zeros(len(states))
         for turn, weight in enumerate(self.game.weights):
-            advantage = self.advantages[turn if self.game.rounds else 0][states]
-            regret += weight * (np.maximum(advantage, 0) - moves.own[:, turn] * advantage)
-            states = self.opponent.after[states, sights[:, turn]]
+            regret += weight * self.losses[turn if self.game.rounds else 0][played[:, turn], states[:, turn]]
         return regret

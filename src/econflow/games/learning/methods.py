@@ -5,7 +5,7 @@ from typing import Any, Protocol, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from econflow.errors import did_you_mean
+from econflow.errors import InputError, did_you_mean
 from econflow.games.archives import Arrays
 from econflow.games.learning.arena import Arena
 from econflow.games.learning.q.learner import QLearner
@@ -59,6 +59,11 @@ class Training(Settings):
 
     def new_learner(self, arena: Arena) -> Learner:
         if self.method != DEFAULT_METHOD:
+            if not (arena.game.has_letters and arena.game.is_symmetric):
+                raise InputError(
+                    "The thesis's methods need a game like the dilemma: the same for both players, with the "
+                    "actions C and D. The default method learns any game."
+                )
             return QLearner(arena, self.q_settings(), self.seed)
         from econflow.games.learning.modelling.learner import ModelLearner
 

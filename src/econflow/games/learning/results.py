@@ -61,14 +61,17 @@ def learn(
 def _result(policy: Player, opponent: Opponent, game: Game, seed: int) -> dict[str, Any]:
     player = opponent.player
     score, error = evaluate(policy, player, game, seed)
-    self_play = fmean(match(player, player, game, affordable(_SELF_PLAY_GAMES, player), seed).scores)
+    self_play = None
+    if partner := opponent.as_partner(game):
+        scores = match(partner.player, player, game, affordable(_SELF_PLAY_GAMES, player), seed).scores
+        self_play = fmean(scores) if game.is_symmetric else scores[0]
     optimum = best_plan(player, game).score if isinstance(player, Table) else None
     return {
         "opponent": opponent.name,
         "score": score,
         "standard_error": error,
         "self_play": self_play,
-        "exploitability": excess(score, self_play),
+        "exploitability": None if self_play is None else excess(score, self_play),
         "optimum": optimum,
         "gap": None if optimum is None else excess(optimum, score),
     }

@@ -20,7 +20,7 @@ from econflow.games.opponents import Opponent
 from econflow.games.players import Lineup, Mixture, Player
 from econflow.progress import track
 
-MAX_TRAINING_ROUNDS = 10_000_000  # over all games
+MAX_TRAINING_SIGHTS = 40_000_000  # the rounds of all games, times the pairs of actions
 MAX_GAME_ROUNDS = 10_000
 CHECKPOINT_SECONDS = 5
 
@@ -40,9 +40,10 @@ def train(
     players = [opponent.player for opponent in opponents]
     together = players[0] if len(players) == 1 else (Lineup if apart else Mixture)(players)
     arena = Arena(together, game, training.budget, len(players) if apart else 1)
-    if arena.rounds > MAX_GAME_ROUNDS or arena.rounds * arena.budget > MAX_TRAINING_ROUNDS:
+    most = MAX_TRAINING_SIGHTS // game.sights
+    if arena.rounds > MAX_GAME_ROUNDS or arena.rounds * arena.budget > most:
         raise InputError(
-            f"Learning takes at most {MAX_GAME_ROUNDS:,} rounds a game and {MAX_TRAINING_ROUNDS:,} in all, "
+            f"Learning takes at most {MAX_GAME_ROUNDS:,} rounds a game, and in this game {most:,} in all, "
             f"not {arena.budget:,} games of {arena.rounds:,}. Lower the games, the rounds or the discount."
         )
     learner = training.new_learner(arena)

@@ -34,6 +34,18 @@ class Trigger:
         return min(self.limit, defections + (other == "D"))
 
 
+class NashReversion:
+    """Defects for good once anyone has been seen to defect, itself too. The textbooks' grim trigger."""
+
+    start = "C"
+
+    def act(self, action: str) -> str:
+        return action
+
+    def update(self, action: str, own: str, other: str) -> str:
+        return defect_if("D" in (action, own, other))
+
+
 @dataclass(frozen=True)
 class TitForTat:
     """Repeats what it saw, but lets a defection pass with the chance `forgiveness`."""

@@ -3,15 +3,17 @@
 from collections.abc import Callable
 
 from econflow.games.game import Game
-from econflow.games.strategies import answers, classics, ulm
+from econflow.games.strategies import answers, classics, families, ulm
+from econflow.games.strategies.roles import in_roles
 from econflow.games.strategy import Strategy
 
 Maker = Callable[[Game], Strategy]
+RANDOM = "random.action"
 
 CLASSICS: dict[str, Maker] = {
     "always.cooperate": lambda _: classics.Constant("C"),
     "always.defect": lambda _: classics.Constant("D"),
-    "random.action": lambda _: classics.Constant({"C": 0.5, "D": 0.5}),
+    RANDOM: lambda game: classics.Constant(dict.fromkeys(game.actions, 1 / len(game.actions))),
     "grim.trigger": lambda _: classics.Trigger(limit=1),
     "tit.for.tat": lambda _: classics.TitForTat(),
     "generous.tit.for.tat": lambda _: classics.TitForTat(forgiveness=0.1),
@@ -48,9 +50,29 @@ HAND_MADE_ANSWERS: dict[str, Maker] = {
 BUILT_IN: dict[str, Maker] = {
     **CLASSICS,
     "net.nice1": lambda _: classics.NetNice(tolerance=1),
+    "nash.reversion": lambda _: classics.NashReversion(),
     "compare.exploration": lambda _: classics.CompareExploration(),
     **POOL,
     **HAND_MADE_ANSWERS,
 }
 
 GROUPS = {"classics": list(CLASSICS), "pool": list(POOL), "answers": list(HAND_MADE_ANSWERS)}
+
+# Named as family:parameters.
+FAMILIES: dict[str, Callable[[str, Game], Strategy]] = {
+    "always": lambda action, _: classics.Constant(action),
+    "memory-one": lambda numbers, game: in_roles(families.memory_one(numbers), game),
+    "zero-determinant": lambda numbers, game: in_roles(families.zero_determinant(numbers, game), game),
+}
+
+
+def is_built_in(name: str) -> bool:
+    return name in BUILT_IN or name.partition(":")[0] in FAMILIES
+
+
+def built_in(name: str, game: Game) -> Strategy:
+    """`game` is told from the strategy's own side."""
+    if name in BUILT_IN:
+        return BUILT_IN[name](game) if name == RANDOM else in_roles(BUILT_IN[name](game), game)
+    family, _, parameters = name.partition(":")
+    return FAMILIES[family](parameters, game)

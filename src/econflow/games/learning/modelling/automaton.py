@@ -8,36 +8,36 @@ merges that many actions confirm. This is the blue-fringe method of Lang, Pearlm
 import numpy as np
 from numba import njit
 
-from econflow.games.table import Table
+from econflow.games.game import Game
+from econflow.games.side import pure
+from econflow.games.table import Table, with_gaps_filled
 
 _MAX_STATES = 300
 _COMPARED = 16  # the most visited nodes of the fringe, among which each merge is chosen
 
 
-def is_deterministic(seen: np.ndarray, actions: np.ndarray) -> bool:
+def is_deterministic(seen: np.ndarray, actions: np.ndarray, game: Game) -> bool:
     """Whether the same history has always led to the same action."""
-    return len(_history_tree(seen, actions, 4)[1]) > 0
+    return len(_history_tree(seen, actions, game.sights)[1]) > 0
 
 
-def fit_automaton(seen: np.ndarray, actions: np.ndarray) -> Table | None:
-    """From arrays [game, turn] on the opponent's side. None if its play is random or too intricate."""
+def fit_automaton(seen: np.ndarray, actions: np.ndarray, game: Game) -> Table | None:
+    """From seen[game, turn], and all on the opponent's side. None if its play is random or too intricate."""
     best, room = None, _MAX_STATES
-    # First suppose that it ignores how it is seen itself: that takes half as many moves a state.
-    for letters in (2, 4):
+    # First suppose that it ignores how it is seen itself: that takes far fewer moves a state.
+    for letters in (game.other.count, game.sights):
         children, labels, visits = _history_tree(seen % letters, actions, letters)
         if len(labels) and len(states := _merge(children, labels, visits, room)):
-            best, room = _as_table(children, labels, states), len(states) // 2
+            best, room = _as_table(children, labels, states, game), len(states) // 2
     return best
 
 
-def _as_table(children: np.ndarray, labels: np.ndarray, states: np.ndarray) -> Table:
+def _as_table(children: np.ndarray, labels: np.ndarray, states: np.ndarray, game: Game) -> Table:
     numbers = np.full(len(labels) + 1, -1)
     numbers[states] = np.arange(len(states))
-    after = np.tile(numbers[children[states]], 4 // children.shape[1])
-    # A move never recorded goes as it does when the opponent is seen otherwise, or else stays.
-    after = np.where(after < 0, after[:, [2, 3, 0, 1]], after)
-    after = np.where(after < 0, np.arange(len(states))[:, None], after)
-    return Table(labels[states][None].astype(float), after)
+    after = with_gaps_filled(np.tile(numbers[children[states]], game.sights // children.shape[1]), game)
+    after = np.where(after < 0, np.arange(len(states))[:, None], after)  # a move never recorded stays
+    return Table(pure(labels[states], game.own.count)[None].astype(float), after)
 
 
 @njit(cache=True)
@@ -46,7 +46,7 @@ def _history_tree(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each node's children, action and visits. No nodes at all if one history had two actions."""
     children = np.full((seen.size + 1, letters), -1, np.int32)
-    labels, visits = np.zeros(seen.size + 1, np.bool_), np.zeros(seen.size + 1, np.int32)
+    labels, visits = np.zeros(seen.size + 1, np.uint8), np.zeros(seen.size + 1, np.int32)
     nodes = 1
     for game in range(seen.shape[0]):
         node = 0

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from econflow.games.side import trembled
 from econflow.games.table import Table
 
 _Memory = tuple[np.ndarray, np.ndarray, np.ndarray]
@@ -24,7 +25,7 @@ class Explorer:
 
     def act(self, memory: _Memory, turn: int) -> np.ndarray:
         states, rates, onsets = memory
-        return np.abs(self.policy.act(states, turn) - rates * (turn >= onsets))
+        return trembled(np.atleast_2d(self.policy.act(states, turn)), rates * (turn >= onsets))
 
     def update(self, memory: _Memory, seen: np.ndarray, played: np.ndarray) -> _Memory:
         return self.policy.update(memory[0], seen, played), *memory[1:]

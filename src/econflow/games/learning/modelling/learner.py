@@ -15,7 +15,8 @@ from econflow.games.learning.modelling.annealing import anneal_automaton
 from econflow.games.learning.modelling.automaton import fit_automaton, is_deterministic
 from econflow.games.learning.modelling.explorer import Explorer
 from econflow.games.planning import best_plan
-from econflow.games.table import SWAP, Table
+from econflow.games.side import pure, whole
+from econflow.games.table import Table
 
 if TYPE_CHECKING:
     from econflow.games.learning.modelling.predictor import Predictor
@@ -30,17 +31,20 @@ CERTAIN, RANDOM, NETWORK = range(3)
 
 class ModelLearner:
     def __init__(self, arena: Arena, seed: int) -> None:
-        self.arena, self.seed = arena, seed
+        self.arena, self.seed, own, sights = arena, seed, arena.game.own, arena.game.sights
         self.games = Experience.none(arena.rounds)
-        self.answer = Table(np.zeros((1, 1)), np.zeros((1, 4), np.intp))
+        self.answer = Table(
+            pure(np.array([own.cooperation]), own.count)[None], np.zeros((1, sights), np.intp)
+        )
         self.automata: dict[int, Table] = {}
         self.network: Predictor | None = None
         self.errors: list[np.ndarray] = []  # each batch's [game, model], with NaN for a model not fitted
         weights = arena.game.weights[: arena.rounds]
         self.weights = weights / weights.sum()
         # Rounds beyond those played weigh next to nothing, so a very long game is planned as a shorter one.
-        whole = arena.game.rounds in (None, arena.rounds)
-        self.game = arena.game if whole else arena.game.but(rounds=arena.rounds)
+        # The models predict what the opponent plays, so they hold its trembles already.
+        self.game = arena.game.but(rounds=arena.game.rounds and arena.rounds, other_tremble=0)
+        self.opponents_game = self.game.swapped()
 
     def policy(self) -> Table:
         return self.answer
@@ -60,12 +64,13 @@ class ModelLearner:
         if leader == NETWORK or not (is_last or self._is_right(batches=1)):
             from econflow.games.learning.modelling.predictor import Predictor
 
-            self.network = self.network or Predictor(self.seed)
+            self.network = self.network or Predictor(self.opponents_game, self.seed)
             self.network.fit(seen, actions, self.weights, _FINAL_STEPS if is_last else _STEPS, rng)
         if leader == NETWORK and self.network:
             from econflow.games.learning.modelling.unrolling import answer_predictor
 
-            width = _FINAL_WIDTH if is_last else _WIDTH
+            # A state has a successor for each sight, so fewer are affordable with more actions.
+            width = round((_FINAL_WIDTH if is_last else _WIDTH) * 2 / self.game.sights**0.5)
             self.answer = answer_predictor(self.network, self.answer, self.game, self.arena.rounds, width)
         else:
             self.answer = self._answer_to(self.automata[leader])
@@ -77,7 +82,7 @@ class ModelLearner:
             games = min(arena.left, -(-(arena.budget - first) // _BATCHES))
             return arena.play(Explorer(self.answer, _LATER_RATES, arena.rounds), games, rng)
         # Recordings of self-play reveal a secret handshake that random play would never hit on.
-        recorded = int(_RECORDED_SHARE * arena.budget)
+        recorded = int(_RECORDED_SHARE * arena.budget) * arena.game.is_symmetric
         played = arena.play(Explorer(self.answer, _FIRST_RATES, arena.rounds), first - recorded, rng)
         return played.joined(arena.watch(recorded, rng)) if recorded else played
 
@@ -85,19 +90,22 @@ class ModelLearner:
         if self.errors and not self.errors[-1][:, CERTAIN].any():
             return
         self.automata.pop(CERTAIN, None)
-        if found := fit_automaton(seen, actions):
+        if found := fit_automaton(seen, actions, self.opponents_game):
             self.automata[CERTAIN] = found
-        elif not is_deterministic(seen, actions):
-            self.automata[RANDOM] = anneal_automaton(seen, actions, self.automata.get(RANDOM), rng)
+        elif not is_deterministic(seen, actions, self.game):
+            self.automata[RANDOM] = anneal_automaton(
+                seen, actions, self.automata.get(RANDOM), self.opponents_game, rng
+            )
 
     def _errors_on(self, batch: Experience) -> np.ndarray:
         seen, actions = opponents_side(batch, self.game)
-        predictions = {kind: _predict(table, seen) for kind, table in self.automata.items()}
+        predictions = {kind: table.row(0)[:, table.visits(seen)] for kind, table in self.automata.items()}
         if self.network:
             predictions[NETWORK] = self.network.predict(seen)
         errors = np.full((len(seen), 3), np.nan)
-        for kind, defect in predictions.items():
-            errors[:, kind] = (defect - actions) ** 2 @ self.weights
+        for kind, chances in predictions.items():
+            misses = whole(chances) - whole(pure(actions, self.game.other.count))
+            errors[:, kind] = (misses**2).sum(axis=0) / 2 @ self.weights
         return errors
 
     def _is_right(self, batches: int) -> bool:
@@ -120,13 +128,13 @@ class ModelLearner:
         return RANDOM if len(lead) and lead.mean() <= 2 * lead.std() / len(lead) ** 0.5 else NETWORK
 
     def _answer_to(self, model: Table) -> Table:
-        return model.answered_by(best_plan(model, self.game).defect)
+        return model.answered_by(best_plan(model, self.game).chances)
 
     def state(self) -> Arrays:
         state = prefixed("games", self.games._asdict())
         state |= prefixed("errors", {str(number): errors for number, errors in enumerate(self.errors)})
         for name, table in [("answer", self.answer), *self.automata.items()]:
-            state |= prefixed(f"table/{name}", vars(table))
+            state |= prefixed(f"table/{name}", {"chances": table.chances, "after": table.after})
         return state | prefixed("network", self.network.state() if self.network else {})
 
     def restore(self, state: Arrays) -> None:
@@ -138,19 +146,13 @@ class ModelLearner:
         if arrays := section("network", state):
             from econflow.games.learning.modelling.predictor import Predictor
 
-            self.network = Predictor(self.seed)
+            self.network = Predictor(self.opponents_game, self.seed)
             self.network.restore(arrays)
 
 
 def opponents_side(games: Experience, game: Game) -> tuple[np.ndarray, np.ndarray]:
-    """What the opponent saw, and what it did: the rewards tell, unless its action made no difference."""
-    if_cooperating, if_defecting = game.payoffs.T[:, games.played.astype(int)]
-    actions = np.where(if_cooperating == if_defecting, games.seen & 1, games.rewards == if_defecting)
-    return SWAP[games.seen].astype(np.uint8), actions.astype(bool)
-
-
-def _predict(table: Table, seen: np.ndarray) -> np.ndarray:
-    states = np.zeros(seen.shape, np.intp)
-    for turn in range(1, seen.shape[1]):
-        states[:, turn] = table.after[states[:, turn - 1], seen[:, turn - 1]]
-    return table.defect[0, states]
+    """What the opponent saw, and what it did: the rewards tell, and among equal ones the signal."""
+    mine, theirs = np.divmod(games.seen, game.other.count)
+    fits = game.payoffs[games.played.astype(int)] == games.rewards[..., None]
+    likelihood = (1 + game.other.signals.T + np.eye(game.other.count))[theirs]
+    return theirs * game.own.count + mine, (fits * likelihood).argmax(axis=2).astype(np.uint8)

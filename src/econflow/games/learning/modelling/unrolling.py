@@ -11,9 +11,10 @@ import numpy as np
 from numba import njit
 
 from econflow.games.game import Game
-from econflow.games.learning.modelling.predictor import START, Predictor
+from econflow.games.learning.modelling.predictor import Predictor
 from econflow.games.planning import best_plan
-from econflow.games.table import SWAP, Table
+from econflow.games.side import trembled
+from econflow.games.table import Table
 
 # The chance of leaving the guiding policy, in the weights of the states.
 _STRAY_TO_PLAN, _STRAY_TO_FOLLOW = 0.15, 0.002
@@ -22,7 +23,7 @@ _NEGLIGIBLE = 1e-5  # a weighted squared distance that is not worth a state
 
 class _Layer(NamedTuple):
     states: np.ndarray
-    defect: np.ndarray
+    chances: np.ndarray  # [state, action]
     places: np.ndarray  # close if the states go on to act alike
     weights: np.ndarray
     defections: np.ndarray  # ours, as seen
@@ -32,9 +33,9 @@ class _Layer(NamedTuple):
 def answer_predictor(predictor: Predictor, guide: Table, game: Game, rounds: int, width: int) -> Table:
     """The best answer found with `width` states for each of the first `rounds` rounds, near `guide`."""
     model, layers = _unroll(predictor, guide, game, rounds, width)
-    plan = model.answered_by(best_plan(model, game).defect)
+    plan = model.answered_by(best_plan(model, game).chances)
     model, layers = _unroll(predictor, plan, game, rounds, 2 * width, [layer.places for layer in layers])
-    return model.answered_by(plan.defect[:, np.concatenate([layer.guide for layer in layers])])
+    return model.answered_by(plan.chances[..., np.concatenate([layer.guide for layer in layers])])
 
 
 def _unroll(
@@ -46,13 +47,13 @@ def _unroll(
     anchors: list[np.ndarray] | None = None,
 ) -> tuple[Table, list[_Layer]]:
     """With `anchors`, the places of the guide's states by round, each state finds its guide anew."""
-    defect, states = predictor.step(predictor.blank(1), np.array([START]))
+    chances, states = predictor.step(predictor.blank(1), np.array([predictor.start]))
     first = np.zeros(1, np.intp)
-    layers = [_Layer(states, defect, _places(predictor, states, defect), np.ones(1), first, first)]
+    layers = [_Layer(states, chances.T, _places(predictor, states, chances), np.ones(1), first, first)]
     after, starts = [], [0, 1]
     stray = _STRAY_TO_FOLLOW if anchors else _STRAY_TO_PLAN
     for turn in range(rounds):
-        ours = np.clip(guide.act(layers[-1].guide, turn), stray, 1 - stray)
+        ours = trembled(np.atleast_2d(guide.act(layers[-1].guide, turn)), stray)
         children = _children(layers[-1], ours, predictor, guide, game)
         if turn == rounds - 1:
             # For longer games, the last round leads back to the most similar states of an earlier one.
@@ -69,26 +70,23 @@ def _unroll(
         layers.append(layer)
         after.append(starts[-1] + nearest)
         starts.append(starts[-1] + len(kept))
-    defects = np.concatenate([layer.defect for layer in layers])
-    return Table(defects[None], np.concatenate(after).reshape(-1, 4)), layers
+    chances = np.concatenate([layer.chances for layer in layers]).T
+    return Table(chances[None], np.concatenate(after).reshape(-1, game.sights)), layers
 
 
 def _children(layer: _Layer, ours: np.ndarray, predictor: Predictor, guide: Table, game: Game) -> _Layer:
-    parents, sights = np.divmod(np.arange(4 * len(layer.states)), 4)
-    defect, states = predictor.step(layer.states[parents], sights)
-    flows = layer.weights[parents]
-    for chances, seen in ((layer.defect, sights >> 1), (ours, sights & 1)):
-        shown = game.seen_defecting(chances)[parents]
-        flows = flows * np.where(seen, shown, 1 - shown)
-    defections, guided = (
-        layer.defections[parents] + (sights & 1),
-        guide.after[layer.guide[parents], SWAP[sights]],
-    )
-    return _Layer(states, defect, _places(predictor, states, defect), flows, defections, guided)
+    parents, sights = np.divmod(np.arange(game.sights * len(layer.states)), game.sights)
+    chances, states = predictor.step(layer.states[parents], sights)
+    theirs, mine = np.divmod(sights, game.own.count)
+    flows = layer.weights[parents] * game.other.shown(layer.chances.T)[theirs, parents]
+    flows = flows.clip(0) * game.own.shown(ours)[mine, parents]
+    defections = layer.defections[parents] + (mine != game.own.cooperation)
+    guided = guide.after_swapped[layer.guide[parents], sights]
+    return _Layer(states, chances.T, _places(predictor, states, chances), flows, defections, guided)
 
 
-def _places(predictor: Predictor, states: np.ndarray, defect: np.ndarray) -> np.ndarray:
-    return np.column_stack([2 * defect, predictor.places(states)])
+def _places(predictor: Predictor, states: np.ndarray, chances: np.ndarray) -> np.ndarray:
+    return np.column_stack([2 * chances.T, predictor.places(states)])
 
 
 def _nearest(these: np.ndarray, those: np.ndarray) -> np.ndarray:

@@ -1,0 +1,1 @@
+"""Two tabular Q-learners against each other."""

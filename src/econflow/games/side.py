@@ -1,0 +1,74 @@
+"""One player's part in a round, in numbers.
+
+A mixed action is an array [action, ...] of the chances of each action but the first, which has the rest.
+In the dilemma, that is the chance to defect.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+
+def trembled(chances: np.ndarray, tremble: Any) -> np.ndarray:
+    """A hand that trembles plays any of the other actions alike."""
+    return chances * (1 - tremble) + (1 - chances) * (tremble / len(chances))
+
+
+def whole(chances: np.ndarray) -> np.ndarray:
+    """With the first action's chance too."""
+    return np.concatenate([1 - chances.sum(axis=0, keepdims=True), chances])
+
+
+def pure(actions: np.ndarray, count: int) -> np.ndarray:
+    """The mixed actions that play these for certain."""
+    return np.equal.outer(np.arange(1, count), actions)
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    actions: tuple[str, ...]
+    payoffs: np.ndarray  # [own action, other's action]
+    signals: np.ndarray  # [played, seen]
+    tremble: float
+    cooperation: int  # the actions that stand for C and D
+    defection: int
+
+    @property
+    def count(self) -> int:
+        return len(self.actions)
+
+    @cached_property
+    def trembles(self) -> np.ndarray:
+        """[meant, played]"""
+        return np.where(np.eye(self.count), 1 - self.tremble, self.tremble / (self.count - 1))
+
+    @cached_property
+    def sightings(self) -> np.ndarray:
+        """[meant, seen]"""
+        return self.trembles @ self.signals
+
+    @cached_property
+    def errors(self) -> list[tuple[int, int, float]]:
+        """For each wrong signal: what is played, the step from the last signal on the way to this one, and
+        the chance of this signal or one further off."""
+        errors = []
+        for played, row in enumerate(self.signals):
+            for way in (-1, 1):
+                wrong = [seen for seen in np.flatnonzero(row).tolist()[::way] if way * (seen - played) > 0]
+                steps, chances = np.diff([played, *wrong]), row[wrong][::-1].cumsum()[::-1]
+                errors += [(played, int(s), float(c)) for s, c in zip(steps, chances, strict=True)]
+        return errors
+
+    def played(self, chances: np.ndarray) -> np.ndarray:
+        """The chances [action, state] of every action, for mixed actions [action, state] that are meant."""
+        return _through(self.trembles, chances)
+
+    def shown(self, chances: np.ndarray) -> np.ndarray:
+        """Likewise, of every signal."""
+        return _through(self.sightings, chances)
+
+
+def _through(table: np.ndarray, chances: np.ndarray) -> np.ndarray:
+    return table[0][:, None] + np.dot((table[1:] - table[0]).T, chances)
