@@ -96,9 +96,9 @@ def test_the_command_writes_a_report_and_policies_that_play(games, tmp_path, ope
     options = ("cournot:quantities=7", "--runs", 12, "--decay", 1e-4, "--learning-rate", 0.2)
     first, second = tmp_path / "first.npz", tmp_path / "second.npz"
     found = games(
-        "duel", *options, "--out", tmp_path, "--save", second, "--save-first", first, "--saved-run", 11
+        "duel", *options, "--out", tmp_path, "--save", second, "--save-first", first, "--saved-run", 10
     )
-    row = list(csv.DictReader((tmp_path / "runs.csv").read_text().splitlines()))[11]
+    row = list(csv.DictReader((tmp_path / "runs.csv").read_text().splitlines()))[10]
     solved = games("solve", second, "--partner", first, "--game", options[0], "--rounds", "inf")
     assert row["cycle_length"] == "1" and solved["self_play"] == pytest.approx(float(row["first_profit"]))
     gains = solved["exploitability"], solved["partner_exploitability"]

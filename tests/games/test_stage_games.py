@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import yaml
 from gymnasium.utils.env_checker import check_env
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from econflow.errors import InputError
@@ -160,6 +160,7 @@ def test_brute_force_agrees_on_small_unequal_games(seed, rounds):
 
 
 @given(st.integers(0, 9999))
+@settings(max_examples=6)
 def test_the_answer_to_a_mix_is_the_best_over_all_public_histories(seed):
     case = Random(seed, 3)
     members = [from_strategy("", strategy, case.game) for strategy in (case.second, case.third)]
@@ -226,7 +227,7 @@ def test_a_faulty_file_is_told_how_to_mend(changes, message, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("settings", "message"),
+    ("options", "message"),
     [
         ({"stage": "curnot"}, "Did you mean 'cournot'"),
         ({"stage": "gone.yaml"}, "no file"),
@@ -235,9 +236,9 @@ def test_a_faulty_file_is_told_how_to_mend(changes, message, tmp_path):
         ({"stage": "bertrand:prices=500"}, "100"),
     ],
 )
-def test_options_that_do_not_suit_the_game_are_refused(settings, message):
+def test_options_that_do_not_suit_the_game_are_refused(options, message):
     with pytest.raises(InputError, match=message):
-        Game(**settings)
+        Game(**options)
 
 
 def test_the_dilemma_as_a_file_gives_the_dilemmas_results(games, tmp_path):

@@ -15,6 +15,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BUDGETS = {
     "econflow games learn": "--games 12 --rounds 8",
     "econflow deposits tune": "--trials 4",
+    "econflow games duel": "--runs 2",
     "econflow games tournament": "--games 50",
     "econflow markov report": (
         "--memory 0.5 --map-memory 0.5,0.6,2 --map-sensitivity 0.1,0.2,2 --longest-order 3 --long-window 8"
@@ -56,6 +57,8 @@ def test_the_examples_run(page, shell, tmp_path, request):
         "\n".join(code for code in own if re.search("^class ", code, re.MULTILINE))
     )
     for kind, code in blocks(page):
+        if kind == "yaml" and (named := re.match(r"# (\w+\.yaml)\n", code)):
+            (tmp_path / named[1]).write_text(code)
         if kind == "python":
             shell(tmp_path, sys.executable, "-c", textwrap.dedent(code))
         for line in code.splitlines() if kind in ("", "sh") else ():

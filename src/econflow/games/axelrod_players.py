@@ -1,7 +1,7 @@
 """The players of the Axelrod library as opponents.
 
-Axelrod's noise flips actions; ours flips observations. We keep ours: a player's own history and its
-opponent's both hold what was publicly seen, and payoffs follow what was played.
+The noise is our game's: a player's own history and its opponent's
+both hold what was publicly seen, and payoffs follow what was played.
 """
 
 import importlib

@@ -100,11 +100,11 @@ class Game(Settings):
             for p, tremble in zip((self.seat - 1, 2 - self.seat), trembles, strict=True)
         ]
 
-    @property
+    @cached_property
     def own(self) -> Side:
         return self._sides[0]
 
-    @property
+    @cached_property
     def other(self) -> Side:
         return self._sides[1]
 

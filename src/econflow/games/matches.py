@@ -4,8 +4,7 @@ import numpy as np
 
 from econflow.games.game import Game
 from econflow.games.players import Player
-from econflow.games.side import whole
-from econflow.games.simulation import Outcome, results_table, simulate
+from econflow.games.simulation import Outcome, simulate
 from econflow.games.table import Table
 
 # Pairs of states, summed over the rounds, with two actions. Beyond it, simulating is quicker.
@@ -27,30 +26,31 @@ def match(
 def exact_match(first: Table, second: Table, game: Game) -> Outcome | None:
     """Carry the distribution over pairs of states forward. None if there are too many pairs."""
     size, own, other = second.states, game.own, game.other
-    first_after, second_after = first.after * size, second.after_swapped
+    first_after, second_after = (first.after * size).T.copy(), second.after_swapped.T.copy()
     pairs, chances = np.zeros(1, np.intp), np.ones(1)
     shares, visited = np.zeros(game.payoffs.shape), 0
     weights, last_change = game.weights, max(len(first.chances), len(second.chances)) - 1
     for turn, weight in enumerate(weights):
         visited += len(pairs)
-        if max(visited * (own.count + other.count), len(pairs) * game.sights) > 4 * MAX_PAIRS:
+        if max(visited * (own.count + other.count), len(pairs) * shares.size) > 4 * MAX_PAIRS:
             return None
-        mine, theirs = np.divmod(pairs, size)
-        my_acts, their_acts = first.row(turn).take(mine, axis=1), second.row(turn).take(theirs, axis=1)
-        # The chance of each pair of states and of actions that are meant, and then of signals.
-        meant = (whole(my_acts) * chances) @ whole(their_acts).T
-        shares += weight * meant
-        flows = (own.shown(my_acts) * chances)[:, None] * other.shown(their_acts)
-        targets = first_after.take(mine, axis=0) + second_after.take(theirs, axis=0)
-        next_pairs, next_chances = _add_up(targets.T.ravel(), flows.ravel(), first.states * size)
+        mine = pairs // size  # several times as quick as divmod
+        theirs = pairs - mine * size
+        played, shown = own.played_and_shown(first.row(turn).take(mine, axis=1)) * chances
+        other_played, other_shown = other.played_and_shown(second.row(turn).take(theirs, axis=1))
+        now = np.dot(played, other_played.T)
+        shares += weight * now
+        flows = shown[:, None] * other_shown
+        targets = first_after.take(mine, axis=1) + second_after.take(theirs, axis=1)
+        next_pairs, next_chances = _add_up(targets.ravel(), flows.ravel(), first.states * size)
         # Under fixed rules, no later round moves the distribution further than this one did.
         comparable = turn >= last_change and np.array_equal(pairs, next_pairs)
         if comparable and np.abs(next_chances - chances).sum() * (len(weights) - turn) < _SETTLED:
-            shares += weights[turn + 1 :].sum() * meant
+            shares += weights[turn + 1 :].sum() * now
             break
         pairs, chances = next_pairs, next_chances
-    results = ((own.trembles.T @ shares @ other.trembles).ravel() @ results_table(game)).tolist()
-    return Outcome((results[0], results[1]), (results[2], results[3]))
+    scores = float((shares * own.payoffs).sum()), float((shares * other.payoffs.T).sum())
+    return Outcome(scores, (float(shares[own.cooperation].sum()), float(shares[:, other.cooperation].sum())))
 
 
 def _add_up(targets: np.ndarray, flows: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:

@@ -78,10 +78,10 @@ class _Round:
     """One round against the opponent, in all of its states. An action is one that is meant."""
 
     def __init__(self, chances: np.ndarray, after: np.ndarray, game: Game, adjust: Adjustment | None) -> None:
-        rewards = game.own.trembles @ game.payoffs @ game.other.played(chances)
+        played, self.shown = game.other.played_and_shown(chances)
+        rewards = game.own.trembles @ game.payoffs @ played
         self.rewards = adjust(rewards) if adjust else rewards
         self.after = after.reshape(game.other.count, game.own.count, -1)
-        self.shown = game.other.shown(chances)
         self.sight = game.discount * game.own.sightings  # [my action, how I am seen]
 
     def back_up(self, value: np.ndarray) -> np.ndarray:

@@ -35,7 +35,7 @@ class Side:
     cooperation: int  # the actions that stand for C and D
     defection: int
 
-    @property
+    @cached_property
     def count(self) -> int:
         return len(self.actions)
 
@@ -61,14 +61,22 @@ class Side:
                 errors += [(played, int(s), float(c)) for s, c in zip(steps, chances, strict=True)]
         return errors
 
-    def played(self, chances: np.ndarray) -> np.ndarray:
-        """The chances [action, state] of every action, for mixed actions [action, state] that are meant."""
-        return _through(self.trembles, chances)
+    @cached_property
+    def radix(self) -> np.unsignedinteger:
+        """The number of actions, in the smallest type that holds every sight."""
+        return np.min_scalar_type(self.payoffs.size - 1).type(self.count)
+
+    @cached_property
+    def _affine(self) -> tuple[np.ndarray, np.ndarray]:
+        table = np.hstack([self.trembles, self.sightings])
+        return table[0][:, None], np.ascontiguousarray((table[1:] - table[0]).T)
+
+    def played_and_shown(self, chances: np.ndarray) -> np.ndarray:
+        """The chances [0, action, state] of every action and [1, ...] of every signal, for what is meant."""
+        first, changes = self._affine
+        both = np.dot(changes, chances)
+        both += first
+        return both.reshape(2, self.count, -1)
 
     def shown(self, chances: np.ndarray) -> np.ndarray:
-        """Likewise, of every signal."""
-        return _through(self.sightings, chances)
-
-
-def _through(table: np.ndarray, chances: np.ndarray) -> np.ndarray:
-    return table[0][:, None] + np.dot((table[1:] - table[0]).T, chances)
+        return self.played_and_shown(chances)[1]

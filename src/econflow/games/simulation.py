@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import reduce
-from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -46,8 +44,7 @@ class Outcome:
 
 
 def sight(own: np.ndarray, other: np.ndarray, others: Side) -> np.ndarray:
-    kind = np.min_scalar_type(others.payoffs.size - 1)
-    return kind.type(others.count) * own.view(np.uint8) + other.view(np.uint8)
+    return others.radix * own.view(np.uint8) + other.view(np.uint8)
 
 
 def draw(chances: np.ndarray, side: Side, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -55,23 +52,24 @@ def draw(chances: np.ndarray, side: Side, rng: np.random.Generator) -> tuple[np.
 
     The actions share its range, from the last at 0 to the first at 1. Errors lie at the ends of their part.
     """
-    chances = np.atleast_2d(chances)
+    chances = chances.reshape(side.count - 1, -1)
     chances = trembled(chances, side.tremble) if side.tremble else chances
     luck = rng.random(chances.shape[1], np.float32)
-    tops = list(accumulate(chances[::-1]))[::-1]
-    played = reduce(_add, (luck < top for top in tops))
-    seen = played.view(np.int8)
-    edges: list[Any] = [1, *tops, 0]
+    edges: list[Any] = [0, chances[-1]]
+    played = luck < edges[1]
+    for action in range(side.count - 3, -1, -1):
+        edges.append(edges[-1] + chances[action])
+        played = played.view(np.uint8) + (luck < edges[-1])
+    seen = number = played.view(np.int8)
     for action, step, chance in side.errors:
-        top, bottom = edges[action : action + 2]
+        bottom, top = edges[-action - 1], edges[-action] if action else 1
         width = (top - bottom) * chance
-        is_wrong = (top - luck <= width if step > 0 else luck - bottom < width).view(np.int8)
-        seen = seen + np.int8(step) * (is_wrong & (played.view(np.int8) == action))
+        is_wrong = top - luck <= width if step > 0 else luck - bottom < width
+        # A small error at an end of the whole range cannot reach into another action's part.
+        if 0 < action < side.count - 1 or chance > 0.5:
+            is_wrong &= number == action
+        seen = seen + (is_wrong.view(np.int8) if step == 1 else step * is_wrong.view(np.int8))
     return played, seen.view(played.dtype)
-
-
-def _add(count: np.ndarray, more: np.ndarray) -> np.ndarray:
-    return count.view(np.uint8) + more
 
 
 class Games:
@@ -133,14 +131,11 @@ def estimate(
 
 
 def _results(first: Player, second: Player, game: Game, games: int, rng: np.random.Generator) -> np.ndarray:
-    sums, table = np.zeros((games, 4)), results_table(game)
-    for weight, moves in zip(game.weights, play(first, second, game, games, rng), strict=True):
-        sums += (weight * table).take(sight(moves.own, moves.other, game.other), axis=0)
-    return np.ascontiguousarray(sums.T)
-
-
-def results_table(game: Game) -> np.ndarray:
-    """For each pair of played actions: both payoffs, and whether each player cooperates."""
-    own, other = np.indices(game.payoffs.shape)
-    columns = game.payoffs, game.other.payoffs.T, own == game.own.cooperation, other == game.other.cooperation
-    return np.stack(columns, axis=2).reshape(-1, len(columns))
+    """Both scores in each game, and both players' mean shares of cooperation."""
+    payoffs = np.column_stack([game.payoffs.ravel(), game.other.payoffs.T.ravel()])
+    scores, cooperation = np.zeros((games, 2)), [0.0, 0.0]
+    for weight, moves in zip(game.weights.tolist(), play(first, second, game, games, rng), strict=True):
+        scores += (weight * payoffs).take(sight(moves.own, moves.other, game.other), axis=0)
+        cooperation[0] += weight * np.count_nonzero(moves.own.view(np.uint8) == game.own.cooperation)
+        cooperation[1] += weight * np.count_nonzero(moves.other.view(np.uint8) == game.other.cooperation)
+    return np.vstack([scores.T, np.outer(cooperation, np.full(games, 1 / games))])

@@ -37,6 +37,12 @@ class Table:
         by_actions = self.after.reshape(self.states, self.chances.shape[1] + 1, -1)
         return np.ascontiguousarray(by_actions.swapaxes(1, 2)).reshape(self.after.shape)
 
+    @cached_property
+    def _rows(self) -> np.ndarray:
+        """As `act` returns them. A plan stays one byte a state."""
+        rows = self.chances[:, 0] if self.chances.shape[1] == 1 else self.chances
+        return rows if rows.dtype == bool else rows.astype(np.float32)
+
     def row(self, turn: int) -> np.ndarray:
         return self.chances[min(turn, len(self.chances) - 1)]
 
@@ -44,8 +50,9 @@ class Table:
         return np.zeros(games, np.intp)
 
     def act(self, memory: np.ndarray, turn: int) -> np.ndarray:
-        row = self.row(turn)
-        return (row[0] if len(row) == 1 else row).take(memory, axis=-1).astype(np.float32)
+        return (
+            self._rows[min(turn, len(self.chances) - 1)].take(memory, axis=-1).astype(np.float32, copy=False)
+        )
 
     def update(self, memory: np.ndarray, seen: np.ndarray, played: np.ndarray) -> np.ndarray:
         return self.after.take(self.after.shape[1] * memory + seen)
