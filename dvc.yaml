@@ -2,11 +2,12 @@
 stages:
   deposits-simulate:
     cmd: python -m stages.deposits.simulate
-    deps: [stages/deposits/simulate.py, stages/deposits/dataset.py, src/econflow/deposits/model_choice.py,
-           src/econflow/deposits/panel.py, src/econflow/deposits/public_holidays.py,
-           src/econflow/deposits/settings.py, src/econflow/deposits/simulation.py, src/econflow/errors.py,
-           src/econflow/files.py, src/econflow/own_code.py, src/econflow/params.py, src/econflow/settings.py,
-           constraints.txt]
+    deps: [stages/deposits/simulate.py, stages/__init__.py, stages/deposits/dataset.py,
+           src/econflow/deposits/model_choice.py, src/econflow/deposits/panel.py,
+           src/econflow/deposits/public_holidays.py, src/econflow/deposits/settings.py,
+           src/econflow/deposits/simulation.py, src/econflow/errors.py, src/econflow/files.py,
+           src/econflow/own_code.py, src/econflow/params.py, src/econflow/settings.py,
+           src/econflow/startup.py, constraints.txt]
     params: [deposits.simulation]
     outs: [data/derived/simulation]
 
@@ -14,14 +15,14 @@ stages:
     foreach: ${deposits.datasets}
     do:
       cmd: python -m stages.deposits.ingest ${key}
-      deps: [stages/deposits/ingest.py, "${item.path}", data/takings, stages/deposits/dataset.py,
-             src/econflow/deposits/currency.py, src/econflow/deposits/ingesting,
+      deps: [stages/deposits/ingest.py, "${item.path}", data/takings, stages/__init__.py,
+             stages/deposits/dataset.py, src/econflow/deposits/currency.py, src/econflow/deposits/ingesting,
              src/econflow/deposits/model_choice.py, src/econflow/deposits/panel.py,
              src/econflow/deposits/panel_file.py, src/econflow/deposits/public_holidays.py,
              src/econflow/deposits/reading, src/econflow/deposits/reports/tables.py,
              src/econflow/deposits/rest_days.py, src/econflow/deposits/settings.py, src/econflow/errors.py,
              src/econflow/files.py, src/econflow/own_code.py, src/econflow/params.py,
-             src/econflow/progress.py, src/econflow/settings.py, constraints.txt]
+             src/econflow/progress.py, src/econflow/settings.py, src/econflow/startup.py, constraints.txt]
       params: ["deposits.datasets.${key}"]
       outs: ["data/derived/deposits/${key}/ingested"]
 
@@ -30,13 +31,13 @@ stages:
     do:
       cmd: python -m stages.deposits.convert ${key}
       deps: [stages/deposits/convert.py, "data/derived/deposits/${key}/ingested", "${item.path}",
-             stages/deposits/dataset.py, src/econflow/deposits/currency.py, src/econflow/deposits/ingesting,
-             src/econflow/deposits/model_choice.py, src/econflow/deposits/panel.py,
-             src/econflow/deposits/panel_file.py, src/econflow/deposits/public_holidays.py,
-             src/econflow/deposits/reading, src/econflow/deposits/rest_days.py,
-             src/econflow/deposits/settings.py, src/econflow/errors.py, src/econflow/files.py,
-             src/econflow/own_code.py, src/econflow/params.py, src/econflow/progress.py,
-             src/econflow/settings.py, constraints.txt]
+             stages/__init__.py, stages/deposits/dataset.py, src/econflow/deposits/currency.py,
+             src/econflow/deposits/ingesting, src/econflow/deposits/model_choice.py,
+             src/econflow/deposits/panel.py, src/econflow/deposits/panel_file.py,
+             src/econflow/deposits/public_holidays.py, src/econflow/deposits/reading,
+             src/econflow/deposits/rest_days.py, src/econflow/deposits/settings.py, src/econflow/errors.py,
+             src/econflow/files.py, src/econflow/own_code.py, src/econflow/params.py,
+             src/econflow/progress.py, src/econflow/settings.py, src/econflow/startup.py, constraints.txt]
       params: ["deposits.datasets.${key}"]
       outs: ["data/derived/deposits/${key}/panel.parquet"]
 
@@ -44,12 +45,13 @@ stages:
     foreach: ${deposits.datasets}
     do:
       cmd: python -m stages.deposits.features ${key}
-      deps: [stages/deposits/features.py, "data/derived/deposits/${key}/panel.parquet",
+      deps: [stages/deposits/features.py, "data/derived/deposits/${key}/panel.parquet", stages/__init__.py,
              stages/deposits/dataset.py, src/econflow/deposits/features.py,
              src/econflow/deposits/model_choice.py, src/econflow/deposits/panel.py,
              src/econflow/deposits/panel_file.py, src/econflow/deposits/public_holidays.py,
              src/econflow/deposits/settings.py, src/econflow/errors.py, src/econflow/files.py,
-             src/econflow/own_code.py, src/econflow/params.py, src/econflow/settings.py, constraints.txt]
+             src/econflow/own_code.py, src/econflow/params.py, src/econflow/settings.py,
+             src/econflow/startup.py, constraints.txt]
       outs: ["data/derived/deposits/${key}/features.parquet"]
 
   deposits-train:
@@ -57,15 +59,15 @@ stages:
     do:
       cmd: python -m stages.deposits.train ${key}
       deps: [stages/deposits/train.py, "data/derived/deposits/${key}/panel.parquet",
-             "data/derived/deposits/${key}/features.parquet", own/deposits, stages/deposits/dataset.py,
-             src/econflow/cluster.py, src/econflow/deposits/backtesting.py, src/econflow/deposits/features.py,
-             src/econflow/deposits/model_choice.py, src/econflow/deposits/model_file.py,
-             src/econflow/deposits/models, src/econflow/deposits/panel.py,
-             src/econflow/deposits/panel_file.py, src/econflow/deposits/printing.py,
-             src/econflow/deposits/public_holidays.py, src/econflow/deposits/settings.py,
-             src/econflow/errors.py, src/econflow/files.py, src/econflow/own_code.py,
-             src/econflow/parallel.py, src/econflow/params.py, src/econflow/progress.py,
-             src/econflow/settings.py, constraints.txt]
+             "data/derived/deposits/${key}/features.parquet", own/deposits, stages/__init__.py,
+             stages/deposits/dataset.py, src/econflow/cluster.py, src/econflow/deposits/backtesting.py,
+             src/econflow/deposits/features.py, src/econflow/deposits/model_choice.py,
+             src/econflow/deposits/model_file.py, src/econflow/deposits/models,
+             src/econflow/deposits/panel.py, src/econflow/deposits/panel_file.py,
+             src/econflow/deposits/printing.py, src/econflow/deposits/public_holidays.py,
+             src/econflow/deposits/settings.py, src/econflow/errors.py, src/econflow/files.py,
+             src/econflow/own_code.py, src/econflow/parallel.py, src/econflow/params.py,
+             src/econflow/progress.py, src/econflow/settings.py, src/econflow/startup.py, constraints.txt]
       params: [deposits.model, deposits.pooled, deposits.settings, deposits.backtest]
       outs: ["data/derived/deposits/${key}/models"]
 
@@ -75,7 +77,7 @@ stages:
       cmd: python -m stages.deposits.evaluate ${key}
       deps: [stages/deposits/evaluate.py, "data/derived/deposits/${key}/panel.parquet",
              "data/derived/deposits/${key}/features.parquet", "data/derived/deposits/${key}/models",
-             own/deposits, stages/deposits/dataset.py, src/econflow/cluster.py,
+             own/deposits, stages/__init__.py, stages/deposits/dataset.py, src/econflow/cluster.py,
              src/econflow/deposits/backtesting.py, src/econflow/deposits/checking,
              src/econflow/deposits/features.py, src/econflow/deposits/ingesting,
              src/econflow/deposits/model_choice.py, src/econflow/deposits/model_file.py,
@@ -86,7 +88,7 @@ stages:
              src/econflow/deposits/rest_days.py, src/econflow/deposits/settings.py,
              src/econflow/deposits/storage, src/econflow/errors.py, src/econflow/files.py,
              src/econflow/own_code.py, src/econflow/parallel.py, src/econflow/params.py,
-             src/econflow/progress.py, src/econflow/settings.py, constraints.txt]
+             src/econflow/progress.py, src/econflow/settings.py, src/econflow/startup.py, constraints.txt]
       params: [deposits.model, deposits.backtest, deposits.check.review_share]
       outs: ["data/derived/deposits/${key}/backtest"]
       metrics:
@@ -100,16 +102,17 @@ stages:
       cmd: python -m stages.deposits.check ${key}
       deps: [stages/deposits/check.py, "data/derived/deposits/${key}/panel.parquet",
              "data/derived/deposits/${key}/features.parquet", "${item.path}", own/deposits,
-             stages/deposits/dataset.py, src/econflow/cluster.py, src/econflow/deposits/checking,
-             src/econflow/deposits/currency.py, src/econflow/deposits/features.py,
-             src/econflow/deposits/ingesting, src/econflow/deposits/jobs/check.py,
-             src/econflow/deposits/model_choice.py, src/econflow/deposits/model_file.py,
-             src/econflow/deposits/models, src/econflow/deposits/panel.py,
-             src/econflow/deposits/panel_file.py, src/econflow/deposits/printing.py,
-             src/econflow/deposits/public_holidays.py, src/econflow/deposits/reading,
-             src/econflow/deposits/reports/check_files.py, src/econflow/deposits/reports/check_page.py,
-             src/econflow/deposits/reports/day_view.py, src/econflow/deposits/reports/series.py,
-             src/econflow/deposits/reports/tables.py, src/econflow/deposits/reports/templates/case.html,
+             stages/__init__.py, stages/deposits/dataset.py, src/econflow/cluster.py,
+             src/econflow/deposits/checking, src/econflow/deposits/currency.py,
+             src/econflow/deposits/features.py, src/econflow/deposits/ingesting,
+             src/econflow/deposits/jobs/check.py, src/econflow/deposits/model_choice.py,
+             src/econflow/deposits/model_file.py, src/econflow/deposits/models,
+             src/econflow/deposits/panel.py, src/econflow/deposits/panel_file.py,
+             src/econflow/deposits/printing.py, src/econflow/deposits/public_holidays.py,
+             src/econflow/deposits/reading, src/econflow/deposits/reports/check_files.py,
+             src/econflow/deposits/reports/check_page.py, src/econflow/deposits/reports/day_view.py,
+             src/econflow/deposits/reports/series.py, src/econflow/deposits/reports/tables.py,
+             src/econflow/deposits/reports/templates/case.html,
              src/econflow/deposits/reports/templates/cases.js,
              src/econflow/deposits/reports/templates/check.html,
              src/econflow/deposits/reports/templates/day.css,
@@ -119,7 +122,7 @@ stages:
              src/econflow/files.py, src/econflow/own_code.py, src/econflow/pages/__init__.py,
              src/econflow/pages/templates/page.css, src/econflow/pages/templates/page.html,
              src/econflow/parallel.py, src/econflow/params.py, src/econflow/progress.py,
-             src/econflow/settings.py, constraints.txt]
+             src/econflow/settings.py, src/econflow/startup.py, constraints.txt]
       params: [deposits.pooled, deposits.settings, deposits.check, deposits.checked_days]
       outs: ["reports/deposits/${key}-check"]
       metrics:
@@ -130,15 +133,16 @@ stages:
     do:
       cmd: python -m stages.deposits.faults ${key}
       deps: [stages/deposits/faults.py, "data/derived/deposits/${key}/panel.parquet",
-             "data/derived/deposits/${key}/features.parquet", own/deposits, stages/deposits/dataset.py,
-             src/econflow/cluster.py, src/econflow/deposits/checking, src/econflow/deposits/features.py,
-             src/econflow/deposits/ingesting, src/econflow/deposits/model_choice.py,
-             src/econflow/deposits/model_file.py, src/econflow/deposits/models,
-             src/econflow/deposits/panel.py, src/econflow/deposits/panel_file.py,
-             src/econflow/deposits/printing.py, src/econflow/deposits/public_holidays.py,
-             src/econflow/deposits/rest_days.py, src/econflow/deposits/settings.py, src/econflow/errors.py,
-             src/econflow/files.py, src/econflow/own_code.py, src/econflow/parallel.py,
-             src/econflow/params.py, src/econflow/progress.py, src/econflow/settings.py, constraints.txt]
+             "data/derived/deposits/${key}/features.parquet", own/deposits, stages/__init__.py,
+             stages/deposits/dataset.py, src/econflow/cluster.py, src/econflow/deposits/checking,
+             src/econflow/deposits/features.py, src/econflow/deposits/ingesting,
+             src/econflow/deposits/model_choice.py, src/econflow/deposits/model_file.py,
+             src/econflow/deposits/models, src/econflow/deposits/panel.py,
+             src/econflow/deposits/panel_file.py, src/econflow/deposits/printing.py,
+             src/econflow/deposits/public_holidays.py, src/econflow/deposits/rest_days.py,
+             src/econflow/deposits/settings.py, src/econflow/errors.py, src/econflow/files.py,
+             src/econflow/own_code.py, src/econflow/parallel.py, src/econflow/params.py,
+             src/econflow/progress.py, src/econflow/settings.py, src/econflow/startup.py, constraints.txt]
       params: [deposits.pooled, deposits.settings, deposits.check]
       metrics:
         - metrics/deposits/${key}-faults.json: {cache: false}
@@ -148,7 +152,7 @@ stages:
     do:
       cmd: python -m stages.deposits.report ${key}
       deps: [stages/deposits/report.py, "data/derived/deposits/${key}/backtest",
-             "metrics/deposits/${key}-faults.json", stages/deposits/dataset.py,
+             "metrics/deposits/${key}-faults.json", stages/__init__.py, stages/deposits/dataset.py,
              src/econflow/deposits/backtesting.py, src/econflow/deposits/checking,
              src/econflow/deposits/model_choice.py, src/econflow/deposits/model_file.py,
              src/econflow/deposits/models, src/econflow/deposits/panel.py, src/econflow/deposits/printing.py,
@@ -159,14 +163,14 @@ stages:
              src/econflow/errors.py, src/econflow/files.py, src/econflow/own_code.py,
              src/econflow/pages/__init__.py, src/econflow/pages/figures.py,
              src/econflow/pages/templates/page.css, src/econflow/pages/templates/page.html,
-             src/econflow/params.py, src/econflow/settings.py, constraints.txt]
+             src/econflow/params.py, src/econflow/settings.py, src/econflow/startup.py, constraints.txt]
       outs: ["reports/deposits/${key}.html"]
 
   deposits-forecast:
     foreach: ${deposits.datasets}
     do:
       cmd: python -m stages.deposits.forecast ${key}
-      deps: [stages/deposits/forecast.py, "data/derived/deposits/${key}/panel.parquet",
+      deps: [stages/deposits/forecast.py, "data/derived/deposits/${key}/panel.parquet", stages/__init__.py,
              stages/deposits/dataset.py, src/econflow/deposits/backtesting.py, src/econflow/deposits/checking,
              src/econflow/deposits/currency.py, src/econflow/deposits/features.py,
              src/econflow/deposits/forecasting/forecast.py, src/econflow/deposits/forecasting/periods.py,
@@ -183,7 +187,7 @@ stages:
              src/econflow/deposits/settings.py, src/econflow/errors.py, src/econflow/files.py,
              src/econflow/own_code.py, src/econflow/pages/__init__.py, src/econflow/pages/templates/page.css,
              src/econflow/pages/templates/page.html, src/econflow/params.py, src/econflow/progress.py,
-             src/econflow/settings.py, constraints.txt]
+             src/econflow/settings.py, src/econflow/startup.py, constraints.txt]
       params: [deposits.forecast]
       outs: ["reports/deposits/${key}-forecast"]
       metrics:
@@ -194,20 +198,21 @@ stages:
   thesis-tune:
     frozen: true
     cmd: python -m stages.deposits.thesis.tune
-    deps: [stages/deposits/thesis/tune.py, own/deposits, stages/deposits/thesis/params.py, stages/origin.py,
-           src/econflow/cluster.py, src/econflow/deposits/backtesting.py, src/econflow/deposits/currency.py,
-           src/econflow/deposits/features.py, src/econflow/deposits/ingesting,
-           src/econflow/deposits/model_choice.py, src/econflow/deposits/model_file.py,
-           src/econflow/deposits/models, src/econflow/deposits/panel.py, src/econflow/deposits/panel_file.py,
-           src/econflow/deposits/printing.py, src/econflow/deposits/public_holidays.py,
-           src/econflow/deposits/reading, src/econflow/deposits/rest_days.py,
-           src/econflow/deposits/settings.py, src/econflow/deposits/thesis/design.py,
-           src/econflow/deposits/thesis/preparation.py, src/econflow/deposits/thesis/tuned.py,
-           src/econflow/deposits/tuning/leaves.py, src/econflow/deposits/tuning/objective.py,
-           src/econflow/deposits/tuning/sampler.py, src/econflow/deposits/tuning/search.py,
-           src/econflow/deposits/tuning/trials.py, src/econflow/errors.py, src/econflow/files.py,
-           src/econflow/own_code.py, src/econflow/parallel.py, src/econflow/params.py,
-           src/econflow/progress.py, src/econflow/settings.py, constraints.txt]
+    deps: [stages/deposits/thesis/tune.py, own/deposits, stages/__init__.py, stages/deposits/thesis/params.py,
+           stages/origin.py, src/econflow/cluster.py, src/econflow/deposits/backtesting.py,
+           src/econflow/deposits/currency.py, src/econflow/deposits/features.py,
+           src/econflow/deposits/ingesting, src/econflow/deposits/model_choice.py,
+           src/econflow/deposits/model_file.py, src/econflow/deposits/models, src/econflow/deposits/panel.py,
+           src/econflow/deposits/panel_file.py, src/econflow/deposits/printing.py,
+           src/econflow/deposits/public_holidays.py, src/econflow/deposits/reading,
+           src/econflow/deposits/rest_days.py, src/econflow/deposits/settings.py,
+           src/econflow/deposits/thesis/design.py, src/econflow/deposits/thesis/preparation.py,
+           src/econflow/deposits/thesis/tuned.py, src/econflow/deposits/tuning/leaves.py,
+           src/econflow/deposits/tuning/objective.py, src/econflow/deposits/tuning/sampler.py,
+           src/econflow/deposits/tuning/search.py, src/econflow/deposits/tuning/trials.py,
+           src/econflow/errors.py, src/econflow/files.py, src/econflow/own_code.py, src/econflow/parallel.py,
+           src/econflow/params.py, src/econflow/progress.py, src/econflow/settings.py,
+           src/econflow/startup.py, constraints.txt]
     params: [thesis.preparation, thesis.tuning]
     outs:
       - results/thesis: {cache: false}
@@ -216,7 +221,7 @@ stages:
     matrix: {dataset: "${thesis.datasets}", method: "${thesis.methods}"}
     cmd: python -m stages.deposits.thesis.errors ${item.dataset} ${item.method} standard
     deps: [stages/deposits/thesis/errors.py, results/thesis,
-           "data/derived/deposits/${item.dataset}/panel.parquet", own/deposits,
+           "data/derived/deposits/${item.dataset}/panel.parquet", own/deposits, stages/__init__.py,
            stages/deposits/thesis/params.py, src/econflow/cluster.py, src/econflow/deposits/backtesting.py,
            src/econflow/deposits/currency.py, src/econflow/deposits/features.py,
            src/econflow/deposits/ingesting, src/econflow/deposits/model_choice.py,
@@ -230,7 +235,7 @@ stages:
            src/econflow/deposits/tuning/sampler.py, src/econflow/deposits/tuning/search.py,
            src/econflow/deposits/tuning/trials.py, src/econflow/errors.py, src/econflow/files.py,
            src/econflow/own_code.py, src/econflow/parallel.py, src/econflow/params.py,
-           src/econflow/progress.py, src/econflow/settings.py, constraints.txt]
+           src/econflow/progress.py, src/econflow/settings.py, src/econflow/startup.py, constraints.txt]
     params: [thesis.preparation, "thesis.profiles.${thesis.profile}"]
     outs: ["data/derived/thesis/${item.dataset}/${item.method}.standard.parquet"]
 
@@ -238,7 +243,7 @@ stages:
     matrix: {dataset: "${thesis.datasets}", method: "${thesis.peer_methods}", features: "${thesis.peer_features}"}
     cmd: python -m stages.deposits.thesis.errors ${item.dataset} ${item.method} ${item.features}
     deps: [stages/deposits/thesis/errors.py, results/thesis,
-           "data/derived/deposits/${item.dataset}/panel.parquet", own/deposits,
+           "data/derived/deposits/${item.dataset}/panel.parquet", own/deposits, stages/__init__.py,
            stages/deposits/thesis/params.py, src/econflow/cluster.py, src/econflow/deposits/backtesting.py,
            src/econflow/deposits/currency.py, src/econflow/deposits/features.py,
            src/econflow/deposits/ingesting, src/econflow/deposits/model_choice.py,
@@ -252,7 +257,7 @@ stages:
            src/econflow/deposits/tuning/sampler.py, src/econflow/deposits/tuning/search.py,
            src/econflow/deposits/tuning/trials.py, src/econflow/errors.py, src/econflow/files.py,
            src/econflow/own_code.py, src/econflow/parallel.py, src/econflow/params.py,
-           src/econflow/progress.py, src/econflow/settings.py, constraints.txt]
+           src/econflow/progress.py, src/econflow/settings.py, src/econflow/startup.py, constraints.txt]
     params: [thesis.preparation, "thesis.profiles.${thesis.profile}"]
     outs: ["data/derived/thesis/${item.dataset}/${item.method}.${item.features}.parquet"]
 
@@ -260,7 +265,7 @@ stages:
     matrix: {dataset: "${thesis.datasets}", method: "${thesis.peer_methods}"}
     cmd: python -m stages.deposits.thesis.peers ${item.dataset} ${item.method}
     deps: [stages/deposits/thesis/peers.py, results/thesis,
-           "data/derived/deposits/${item.dataset}/panel.parquet", own/deposits,
+           "data/derived/deposits/${item.dataset}/panel.parquet", own/deposits, stages/__init__.py,
            stages/deposits/thesis/params.py, src/econflow/cluster.py, src/econflow/deposits/backtesting.py,
            src/econflow/deposits/currency.py, src/econflow/deposits/features.py,
            src/econflow/deposits/ingesting, src/econflow/deposits/model_choice.py,
@@ -274,7 +279,7 @@ stages:
            src/econflow/deposits/tuning/sampler.py, src/econflow/deposits/tuning/search.py,
            src/econflow/deposits/tuning/trials.py, src/econflow/errors.py, src/econflow/files.py,
            src/econflow/own_code.py, src/econflow/parallel.py, src/econflow/params.py,
-           src/econflow/progress.py, src/econflow/settings.py, constraints.txt]
+           src/econflow/progress.py, src/econflow/settings.py, src/econflow/startup.py, constraints.txt]
     params: [thesis.preparation, "thesis.profiles.${thesis.profile}"]
     outs: ["data/derived/thesis/${item.dataset}/${item.method}.peers.parquet"]
 
@@ -283,8 +288,8 @@ stages:
     do:
       cmd: python -m stages.deposits.thesis.report ${item}
       deps: [stages/deposits/thesis/report.py, results/thesis, "data/derived/deposits/${item}/panel.parquet",
-             "data/derived/thesis/${item}", stages/deposits/thesis/params.py, src/econflow/cluster.py,
-             src/econflow/deposits/backtesting.py, src/econflow/deposits/currency.py,
+             "data/derived/thesis/${item}", stages/__init__.py, stages/deposits/thesis/params.py,
+             src/econflow/cluster.py, src/econflow/deposits/backtesting.py, src/econflow/deposits/currency.py,
              src/econflow/deposits/features.py, src/econflow/deposits/ingesting,
              src/econflow/deposits/model_choice.py, src/econflow/deposits/model_file.py,
              src/econflow/deposits/models, src/econflow/deposits/panel.py,
@@ -303,7 +308,7 @@ stages:
              src/econflow/own_code.py, src/econflow/pages/__init__.py, src/econflow/pages/figures.py,
              src/econflow/pages/templates/page.css, src/econflow/pages/templates/page.html,
              src/econflow/parallel.py, src/econflow/params.py, src/econflow/progress.py,
-             src/econflow/settings.py, constraints.txt]
+             src/econflow/settings.py, src/econflow/startup.py, constraints.txt]
       params: [thesis.preparation, thesis.methods, thesis.peer_methods, thesis.peer_features,
                "thesis.profiles.${thesis.profile}"]
       outs: ["reports/thesis-${item}.html"]
@@ -312,18 +317,18 @@ stages:
 
   thesis-findings:
     cmd: python -m stages.deposits.thesis.findings
-    deps: [stages/deposits/thesis/findings.py, metrics/thesis, stages/deposits/thesis/params.py,
-           src/econflow/cluster.py, src/econflow/deposits/backtesting.py, src/econflow/deposits/currency.py,
-           src/econflow/deposits/features.py, src/econflow/deposits/ingesting,
-           src/econflow/deposits/model_choice.py, src/econflow/deposits/model_file.py,
-           src/econflow/deposits/models, src/econflow/deposits/panel.py, src/econflow/deposits/panel_file.py,
-           src/econflow/deposits/printing.py, src/econflow/deposits/public_holidays.py,
-           src/econflow/deposits/reading, src/econflow/deposits/rest_days.py,
-           src/econflow/deposits/settings.py, src/econflow/deposits/thesis/design.py,
-           src/econflow/deposits/thesis/figures.py, src/econflow/deposits/thesis/findings.py,
-           src/econflow/deposits/thesis/preparation.py, src/econflow/deposits/thesis/report.py,
-           src/econflow/deposits/thesis/study.py, src/econflow/deposits/thesis/summary.py,
-           src/econflow/deposits/thesis/templates/findings.html,
+    deps: [stages/deposits/thesis/findings.py, metrics/thesis, stages/__init__.py,
+           stages/deposits/thesis/params.py, src/econflow/cluster.py, src/econflow/deposits/backtesting.py,
+           src/econflow/deposits/currency.py, src/econflow/deposits/features.py,
+           src/econflow/deposits/ingesting, src/econflow/deposits/model_choice.py,
+           src/econflow/deposits/model_file.py, src/econflow/deposits/models, src/econflow/deposits/panel.py,
+           src/econflow/deposits/panel_file.py, src/econflow/deposits/printing.py,
+           src/econflow/deposits/public_holidays.py, src/econflow/deposits/reading,
+           src/econflow/deposits/rest_days.py, src/econflow/deposits/settings.py,
+           src/econflow/deposits/thesis/design.py, src/econflow/deposits/thesis/figures.py,
+           src/econflow/deposits/thesis/findings.py, src/econflow/deposits/thesis/preparation.py,
+           src/econflow/deposits/thesis/report.py, src/econflow/deposits/thesis/study.py,
+           src/econflow/deposits/thesis/summary.py, src/econflow/deposits/thesis/templates/findings.html,
            src/econflow/deposits/thesis/templates/overview.html,
            src/econflow/deposits/thesis/templates/study.html, src/econflow/deposits/thesis/tuned.py,
            src/econflow/deposits/tuning/leaves.py, src/econflow/deposits/tuning/objective.py,
@@ -332,23 +337,24 @@ stages:
            src/econflow/own_code.py, src/econflow/pages/__init__.py, src/econflow/pages/figures.py,
            src/econflow/pages/templates/page.css, src/econflow/pages/templates/page.html,
            src/econflow/parallel.py, src/econflow/params.py, src/econflow/progress.py,
-           src/econflow/settings.py, constraints.txt]
+           src/econflow/settings.py, src/econflow/startup.py, constraints.txt]
     params: [thesis.datasets, "thesis.profiles.${thesis.profile}"]
     outs: [reports/thesis.html]
 
   games-solve:
     cmd: python -m stages.games.solve
-    deps: [stages/games/solve.py, own/games, stages/games/params.py, src/econflow/cluster.py,
-           src/econflow/errors.py, src/econflow/files.py, src/econflow/games/answering.py,
-           src/econflow/games/approximation.py, src/econflow/games/archives.py,
-           src/econflow/games/axelrod_players.py, src/econflow/games/diagram.py,
-           src/econflow/games/duel/settings.py, src/econflow/games/evolution.py,
-           src/econflow/games/explanation.py, src/econflow/games/game.py, src/econflow/games/incentives.py,
-           src/econflow/games/learning/arena.py, src/econflow/games/learning/q,
-           src/econflow/games/learning/seeding.py, src/econflow/games/learning/stored.py,
-           src/econflow/games/lookalikes.py, src/econflow/games/matches.py, src/econflow/games/named_games.py,
-           src/econflow/games/opponents.py, src/econflow/games/perfection.py, src/econflow/games/planning.py,
-           src/econflow/games/players.py, src/econflow/games/reports.py, src/econflow/games/rule_search.py,
+    deps: [stages/games/solve.py, own/games, stages/__init__.py, stages/games/params.py,
+           src/econflow/cluster.py, src/econflow/errors.py, src/econflow/files.py,
+           src/econflow/games/answering.py, src/econflow/games/approximation.py,
+           src/econflow/games/archives.py, src/econflow/games/axelrod_players.py,
+           src/econflow/games/diagram.py, src/econflow/games/duel/settings.py,
+           src/econflow/games/evolution.py, src/econflow/games/explanation.py, src/econflow/games/game.py,
+           src/econflow/games/incentives.py, src/econflow/games/learning/arena.py,
+           src/econflow/games/learning/q, src/econflow/games/learning/seeding.py,
+           src/econflow/games/learning/stored.py, src/econflow/games/lookalikes.py,
+           src/econflow/games/matches.py, src/econflow/games/named_games.py, src/econflow/games/opponents.py,
+           src/econflow/games/perfection.py, src/econflow/games/planning.py, src/econflow/games/players.py,
+           src/econflow/games/reports.py, src/econflow/games/rule_search.py,
            src/econflow/games/short_rules.py, src/econflow/games/side.py, src/econflow/games/simulation.py,
            src/econflow/games/solving.py, src/econflow/games/stage_game.py, src/econflow/games/storage.py,
            src/econflow/games/strategies, src/econflow/games/strategy.py, src/econflow/games/table.py,
@@ -357,7 +363,7 @@ stages:
            src/econflow/own_code.py, src/econflow/pages/__init__.py, src/econflow/pages/figures.py,
            src/econflow/pages/templates/page.css, src/econflow/pages/templates/page.html,
            src/econflow/parallel.py, src/econflow/params.py, src/econflow/progress.py,
-           src/econflow/settings.py, constraints.txt]
+           src/econflow/settings.py, src/econflow/startup.py, constraints.txt]
     params: [games.game, games.solve]
     outs: [reports/games-answers.html]
     metrics:
@@ -365,17 +371,18 @@ stages:
 
   games-tournament:
     cmd: python -m stages.games.tournament
-    deps: [stages/games/tournament.py, own/games, stages/games/params.py, src/econflow/cluster.py,
-           src/econflow/errors.py, src/econflow/files.py, src/econflow/games/answering.py,
-           src/econflow/games/approximation.py, src/econflow/games/archives.py,
-           src/econflow/games/axelrod_players.py, src/econflow/games/diagram.py,
-           src/econflow/games/duel/settings.py, src/econflow/games/evolution.py,
-           src/econflow/games/explanation.py, src/econflow/games/game.py, src/econflow/games/incentives.py,
-           src/econflow/games/learning/arena.py, src/econflow/games/learning/q,
-           src/econflow/games/learning/seeding.py, src/econflow/games/learning/stored.py,
-           src/econflow/games/lookalikes.py, src/econflow/games/matches.py, src/econflow/games/named_games.py,
-           src/econflow/games/opponents.py, src/econflow/games/perfection.py, src/econflow/games/planning.py,
-           src/econflow/games/players.py, src/econflow/games/reports.py, src/econflow/games/rule_search.py,
+    deps: [stages/games/tournament.py, own/games, stages/__init__.py, stages/games/params.py,
+           src/econflow/cluster.py, src/econflow/errors.py, src/econflow/files.py,
+           src/econflow/games/answering.py, src/econflow/games/approximation.py,
+           src/econflow/games/archives.py, src/econflow/games/axelrod_players.py,
+           src/econflow/games/diagram.py, src/econflow/games/duel/settings.py,
+           src/econflow/games/evolution.py, src/econflow/games/explanation.py, src/econflow/games/game.py,
+           src/econflow/games/incentives.py, src/econflow/games/learning/arena.py,
+           src/econflow/games/learning/q, src/econflow/games/learning/seeding.py,
+           src/econflow/games/learning/stored.py, src/econflow/games/lookalikes.py,
+           src/econflow/games/matches.py, src/econflow/games/named_games.py, src/econflow/games/opponents.py,
+           src/econflow/games/perfection.py, src/econflow/games/planning.py, src/econflow/games/players.py,
+           src/econflow/games/reports.py, src/econflow/games/rule_search.py,
            src/econflow/games/short_rules.py, src/econflow/games/side.py, src/econflow/games/simulation.py,
            src/econflow/games/solving.py, src/econflow/games/stage_game.py, src/econflow/games/storage.py,
            src/econflow/games/strategies, src/econflow/games/strategy.py, src/econflow/games/table.py,
@@ -384,7 +391,7 @@ stages:
            src/econflow/own_code.py, src/econflow/pages/__init__.py, src/econflow/pages/figures.py,
            src/econflow/pages/templates/page.css, src/econflow/pages/templates/page.html,
            src/econflow/parallel.py, src/econflow/params.py, src/econflow/progress.py,
-           src/econflow/settings.py, constraints.txt]
+           src/econflow/settings.py, src/econflow/startup.py, constraints.txt]
     params: [games.game, games.tournament]
     outs: [data/derived/games/tournament, reports/games-tournament.html]
     metrics:
@@ -392,24 +399,25 @@ stages:
 
   games-duel:
     cmd: python -m stages.games.duel
-    deps: [stages/games/duel.py, own/games, stages/games/params.py, src/econflow/cluster.py,
-           src/econflow/errors.py, src/econflow/files.py, src/econflow/games/approximation.py,
-           src/econflow/games/archives.py, src/econflow/games/axelrod_players.py,
-           src/econflow/games/duel/learners.py, src/econflow/games/duel/outcome.py,
-           src/econflow/games/duel/report.py, src/econflow/games/duel/running.py,
-           src/econflow/games/duel/settings.py, src/econflow/games/duel/templates/duel.html,
-           src/econflow/games/evolution.py, src/econflow/games/game.py, src/econflow/games/learning/arena.py,
-           src/econflow/games/learning/q, src/econflow/games/learning/seeding.py,
-           src/econflow/games/learning/stored.py, src/econflow/games/lookalikes.py,
-           src/econflow/games/matches.py, src/econflow/games/named_games.py, src/econflow/games/opponents.py,
-           src/econflow/games/perfection.py, src/econflow/games/planning.py, src/econflow/games/players.py,
-           src/econflow/games/side.py, src/econflow/games/simulation.py, src/econflow/games/solving.py,
-           src/econflow/games/stage_game.py, src/econflow/games/storage.py, src/econflow/games/strategies,
-           src/econflow/games/strategy.py, src/econflow/games/table.py, src/econflow/games/tables.py,
-           src/econflow/games/tournament.py, src/econflow/own_code.py, src/econflow/pages/__init__.py,
-           src/econflow/pages/figures.py, src/econflow/pages/templates/page.css,
-           src/econflow/pages/templates/page.html, src/econflow/parallel.py, src/econflow/params.py,
-           src/econflow/progress.py, src/econflow/settings.py, constraints.txt]
+    deps: [stages/games/duel.py, own/games, stages/__init__.py, stages/games/params.py,
+           src/econflow/cluster.py, src/econflow/errors.py, src/econflow/files.py,
+           src/econflow/games/approximation.py, src/econflow/games/archives.py,
+           src/econflow/games/axelrod_players.py, src/econflow/games/duel/learners.py,
+           src/econflow/games/duel/outcome.py, src/econflow/games/duel/report.py,
+           src/econflow/games/duel/running.py, src/econflow/games/duel/settings.py,
+           src/econflow/games/duel/templates/duel.html, src/econflow/games/evolution.py,
+           src/econflow/games/game.py, src/econflow/games/learning/arena.py, src/econflow/games/learning/q,
+           src/econflow/games/learning/seeding.py, src/econflow/games/learning/stored.py,
+           src/econflow/games/lookalikes.py, src/econflow/games/matches.py, src/econflow/games/named_games.py,
+           src/econflow/games/opponents.py, src/econflow/games/perfection.py, src/econflow/games/planning.py,
+           src/econflow/games/players.py, src/econflow/games/side.py, src/econflow/games/simulation.py,
+           src/econflow/games/solving.py, src/econflow/games/stage_game.py, src/econflow/games/storage.py,
+           src/econflow/games/strategies, src/econflow/games/strategy.py, src/econflow/games/table.py,
+           src/econflow/games/tables.py, src/econflow/games/tournament.py, src/econflow/own_code.py,
+           src/econflow/pages/__init__.py, src/econflow/pages/figures.py,
+           src/econflow/pages/templates/page.css, src/econflow/pages/templates/page.html,
+           src/econflow/parallel.py, src/econflow/params.py, src/econflow/progress.py,
+           src/econflow/settings.py, src/econflow/startup.py, constraints.txt]
     params: [games.duel]
     outs: [data/derived/games/duel, reports/games-duel.html]
     metrics:
@@ -417,7 +425,7 @@ stages:
 
   games-learn-methods:
     cmd: python -m stages.games.learning.methods
-    deps: [stages/games/learning/methods.py, own/games, stages/games/learning/params.py,
+    deps: [stages/games/learning/methods.py, own/games, stages/__init__.py, stages/games/learning/params.py,
            src/econflow/cluster.py, src/econflow/errors.py, src/econflow/files.py,
            src/econflow/games/approximation.py, src/econflow/games/archives.py,
            src/econflow/games/axelrod_players.py, src/econflow/games/game.py,
@@ -433,13 +441,14 @@ stages:
            src/econflow/games/simulation.py, src/econflow/games/solving.py, src/econflow/games/stage_game.py,
            src/econflow/games/storage.py, src/econflow/games/strategies, src/econflow/games/strategy.py,
            src/econflow/games/table.py, src/econflow/own_code.py, src/econflow/parallel.py,
-           src/econflow/params.py, src/econflow/progress.py, src/econflow/settings.py, constraints.txt]
+           src/econflow/params.py, src/econflow/progress.py, src/econflow/settings.py,
+           src/econflow/startup.py, constraints.txt]
     params: [learning.game, "learning.profiles.${learning.profile}"]
     outs: [data/derived/games/learning/methods]
 
   games-learn-switches:
     cmd: python -m stages.games.learning.switches
-    deps: [stages/games/learning/switches.py, own/games, stages/games/learning/params.py,
+    deps: [stages/games/learning/switches.py, own/games, stages/__init__.py, stages/games/learning/params.py,
            src/econflow/cluster.py, src/econflow/errors.py, src/econflow/files.py,
            src/econflow/games/approximation.py, src/econflow/games/archives.py,
            src/econflow/games/axelrod_players.py, src/econflow/games/game.py,
@@ -455,7 +464,8 @@ stages:
            src/econflow/games/simulation.py, src/econflow/games/solving.py, src/econflow/games/stage_game.py,
            src/econflow/games/storage.py, src/econflow/games/strategies, src/econflow/games/strategy.py,
            src/econflow/games/table.py, src/econflow/own_code.py, src/econflow/parallel.py,
-           src/econflow/params.py, src/econflow/progress.py, src/econflow/settings.py, constraints.txt]
+           src/econflow/params.py, src/econflow/progress.py, src/econflow/settings.py,
+           src/econflow/startup.py, constraints.txt]
     params: [learning.game, "learning.profiles.${learning.profile}"]
     outs: [data/derived/games/learning/switches]
 
@@ -463,8 +473,8 @@ stages:
   games-learn-full:
     frozen: true
     cmd: python -m stages.games.learning.full
-    deps: [stages/games/learning/full.py, own/games, stages/games/learning/params.py, stages/origin.py,
-           src/econflow/cluster.py, src/econflow/errors.py, src/econflow/files.py,
+    deps: [stages/games/learning/full.py, own/games, stages/__init__.py, stages/games/learning/params.py,
+           stages/origin.py, src/econflow/cluster.py, src/econflow/errors.py, src/econflow/files.py,
            src/econflow/games/approximation.py, src/econflow/games/archives.py,
            src/econflow/games/axelrod_players.py, src/econflow/games/game.py,
            src/econflow/games/learning/arena.py, src/econflow/games/learning/evaluation.py,
@@ -479,7 +489,8 @@ stages:
            src/econflow/games/simulation.py, src/econflow/games/solving.py, src/econflow/games/stage_game.py,
            src/econflow/games/storage.py, src/econflow/games/strategies, src/econflow/games/strategy.py,
            src/econflow/games/table.py, src/econflow/own_code.py, src/econflow/parallel.py,
-           src/econflow/params.py, src/econflow/progress.py, src/econflow/settings.py, constraints.txt]
+           src/econflow/params.py, src/econflow/progress.py, src/econflow/settings.py,
+           src/econflow/startup.py, constraints.txt]
     params: [learning.game, learning.profiles.full]
     outs:
       - results/learning: {cache: false}
@@ -487,9 +498,9 @@ stages:
   games-learn-report:
     cmd: python -m stages.games.learning.report
     deps: [stages/games/learning/report.py, data/derived/games/learning/methods,
-           data/derived/games/learning/switches, results/learning, stages/games/learning/params.py,
-           src/econflow/cluster.py, src/econflow/errors.py, src/econflow/files.py,
-           src/econflow/games/approximation.py, src/econflow/games/archives.py,
+           data/derived/games/learning/switches, results/learning, stages/__init__.py,
+           stages/games/learning/params.py, src/econflow/cluster.py, src/econflow/errors.py,
+           src/econflow/files.py, src/econflow/games/approximation.py, src/econflow/games/archives.py,
            src/econflow/games/axelrod_players.py, src/econflow/games/game.py,
            src/econflow/games/learning/arena.py, src/econflow/games/learning/evaluation.py,
            src/econflow/games/learning/methods.py, src/econflow/games/learning/modelling,
@@ -508,7 +519,7 @@ stages:
            src/econflow/pages/__init__.py, src/econflow/pages/figures.py,
            src/econflow/pages/templates/page.css, src/econflow/pages/templates/page.html,
            src/econflow/parallel.py, src/econflow/params.py, src/econflow/progress.py,
-           src/econflow/settings.py, constraints.txt]
+           src/econflow/settings.py, src/econflow/startup.py, constraints.txt]
     params: [learning.game, "learning.profiles.${learning.profile}"]
     outs: [reports/games-learning.html]
     metrics:
@@ -516,14 +527,15 @@ stages:
 
   markov-solve:
     cmd: python -m stages.markov.solve
-    deps: [stages/markov/solve.py, src/econflow/cluster.py, src/econflow/errors.py, src/econflow/files.py,
-           src/econflow/markov/chain.py, src/econflow/markov/cold_start.py, src/econflow/markov/cores.py,
-           src/econflow/markov/counts.py, src/econflow/markov/elimination.py, src/econflow/markov/exhibits.py,
-           src/econflow/markov/histories.py, src/econflow/markov/learners.py, src/econflow/markov/limit.py,
-           src/econflow/markov/processes.py, src/econflow/markov/scores.py, src/econflow/markov/simulation.py,
-           src/econflow/markov/solving.py, src/econflow/markov/stationary.py, src/econflow/markov/study.py,
-           src/econflow/markov/tables.py, src/econflow/parallel.py, src/econflow/params.py,
-           src/econflow/progress.py, src/econflow/settings.py, constraints.txt]
+    deps: [stages/markov/solve.py, stages/__init__.py, src/econflow/cluster.py, src/econflow/errors.py,
+           src/econflow/files.py, src/econflow/markov/chain.py, src/econflow/markov/cold_start.py,
+           src/econflow/markov/cores.py, src/econflow/markov/counts.py, src/econflow/markov/elimination.py,
+           src/econflow/markov/exhibits.py, src/econflow/markov/histories.py, src/econflow/markov/learners.py,
+           src/econflow/markov/limit.py, src/econflow/markov/processes.py, src/econflow/markov/scores.py,
+           src/econflow/markov/simulation.py, src/econflow/markov/solving.py,
+           src/econflow/markov/stationary.py, src/econflow/markov/study.py, src/econflow/markov/tables.py,
+           src/econflow/parallel.py, src/econflow/params.py, src/econflow/progress.py,
+           src/econflow/settings.py, src/econflow/startup.py, constraints.txt]
     params: [markov.learners, markov.rounds]
     outs: [data/derived/markov/switching.csv]
     metrics:
@@ -531,7 +543,7 @@ stages:
 
   markov-long-window:
     cmd: python -m stages.markov.long_window
-    deps: [stages/markov/long_window.py, src/econflow/cluster.py, src/econflow/errors.py,
+    deps: [stages/markov/long_window.py, stages/__init__.py, src/econflow/cluster.py, src/econflow/errors.py,
            src/econflow/files.py, src/econflow/markov/chain.py, src/econflow/markov/cold_start.py,
            src/econflow/markov/cores.py, src/econflow/markov/counts.py, src/econflow/markov/elimination.py,
            src/econflow/markov/exhibits.py, src/econflow/markov/histories.py, src/econflow/markov/learners.py,
@@ -539,7 +551,7 @@ stages:
            src/econflow/markov/simulation.py, src/econflow/markov/solving.py,
            src/econflow/markov/stationary.py, src/econflow/markov/study.py, src/econflow/markov/tables.py,
            src/econflow/parallel.py, src/econflow/params.py, src/econflow/progress.py,
-           src/econflow/settings.py, constraints.txt]
+           src/econflow/settings.py, src/econflow/startup.py, constraints.txt]
     params: [markov.learners, markov.rounds, markov.long_window]
     outs: [data/derived/markov/long-window.csv]
     metrics:
@@ -547,20 +559,7 @@ stages:
 
   markov-estimates:
     cmd: python -m stages.markov.estimates
-    deps: [stages/markov/estimates.py, src/econflow/cluster.py, src/econflow/errors.py, src/econflow/files.py,
-           src/econflow/markov/chain.py, src/econflow/markov/cold_start.py, src/econflow/markov/cores.py,
-           src/econflow/markov/counts.py, src/econflow/markov/elimination.py, src/econflow/markov/exhibits.py,
-           src/econflow/markov/histories.py, src/econflow/markov/learners.py, src/econflow/markov/limit.py,
-           src/econflow/markov/processes.py, src/econflow/markov/scores.py, src/econflow/markov/simulation.py,
-           src/econflow/markov/solving.py, src/econflow/markov/stationary.py, src/econflow/markov/study.py,
-           src/econflow/markov/tables.py, src/econflow/parallel.py, src/econflow/params.py,
-           src/econflow/progress.py, src/econflow/settings.py, constraints.txt]
-    params: [markov.learners, markov.longest_order]
-    outs: [data/derived/markov/estimates.csv]
-
-  markov-map:
-    cmd: python -m stages.markov.memory_map
-    deps: [stages/markov/memory_map.py, src/econflow/cluster.py, src/econflow/errors.py,
+    deps: [stages/markov/estimates.py, stages/__init__.py, src/econflow/cluster.py, src/econflow/errors.py,
            src/econflow/files.py, src/econflow/markov/chain.py, src/econflow/markov/cold_start.py,
            src/econflow/markov/cores.py, src/econflow/markov/counts.py, src/econflow/markov/elimination.py,
            src/econflow/markov/exhibits.py, src/econflow/markov/histories.py, src/econflow/markov/learners.py,
@@ -568,7 +567,21 @@ stages:
            src/econflow/markov/simulation.py, src/econflow/markov/solving.py,
            src/econflow/markov/stationary.py, src/econflow/markov/study.py, src/econflow/markov/tables.py,
            src/econflow/parallel.py, src/econflow/params.py, src/econflow/progress.py,
-           src/econflow/settings.py, constraints.txt]
+           src/econflow/settings.py, src/econflow/startup.py, constraints.txt]
+    params: [markov.learners, markov.longest_order]
+    outs: [data/derived/markov/estimates.csv]
+
+  markov-map:
+    cmd: python -m stages.markov.memory_map
+    deps: [stages/markov/memory_map.py, stages/__init__.py, src/econflow/cluster.py, src/econflow/errors.py,
+           src/econflow/files.py, src/econflow/markov/chain.py, src/econflow/markov/cold_start.py,
+           src/econflow/markov/cores.py, src/econflow/markov/counts.py, src/econflow/markov/elimination.py,
+           src/econflow/markov/exhibits.py, src/econflow/markov/histories.py, src/econflow/markov/learners.py,
+           src/econflow/markov/limit.py, src/econflow/markov/processes.py, src/econflow/markov/scores.py,
+           src/econflow/markov/simulation.py, src/econflow/markov/solving.py,
+           src/econflow/markov/stationary.py, src/econflow/markov/study.py, src/econflow/markov/tables.py,
+           src/econflow/parallel.py, src/econflow/params.py, src/econflow/progress.py,
+           src/econflow/settings.py, src/econflow/startup.py, constraints.txt]
     params: [markov.learners, markov.rounds, markov.map]
     outs: [data/derived/markov/map.csv]
 
@@ -576,7 +589,7 @@ stages:
     cmd: python -m stages.markov.report
     deps: [stages/markov/report.py, metrics/markov/long-run.json, data/derived/markov/switching.csv,
            data/derived/markov/long-window.csv, data/derived/markov/estimates.csv,
-           data/derived/markov/map.csv, src/econflow/errors.py, src/econflow/files.py,
+           data/derived/markov/map.csv, stages/__init__.py, src/econflow/errors.py, src/econflow/files.py,
            src/econflow/markov/chain.py, src/econflow/markov/cold_start.py, src/econflow/markov/cores.py,
            src/econflow/markov/counts.py, src/econflow/markov/elimination.py, src/econflow/markov/exhibits.py,
            src/econflow/markov/figures.py, src/econflow/markov/histories.py, src/econflow/markov/learners.py,
@@ -585,17 +598,18 @@ stages:
            src/econflow/markov/templates/report.html, src/econflow/pages/__init__.py,
            src/econflow/pages/figures.py, src/econflow/pages/templates/page.css,
            src/econflow/pages/templates/page.html, src/econflow/params.py, src/econflow/settings.py,
-           constraints.txt]
+           src/econflow/startup.py, constraints.txt]
     params: [markov]
     outs: [data/derived/markov/figures, reports/markov.html]
 
   sponsored-solve:
     cmd: python -m stages.sponsored.solve
-    deps: [stages/sponsored/solve.py, src/econflow/errors.py, src/econflow/files.py, src/econflow/params.py,
-           src/econflow/settings.py, src/econflow/sponsored/boundaries.py,
+    deps: [stages/sponsored/solve.py, stages/__init__.py, src/econflow/errors.py, src/econflow/files.py,
+           src/econflow/params.py, src/econflow/settings.py, src/econflow/sponsored/boundaries.py,
            src/econflow/sponsored/equilibrium.py, src/econflow/sponsored/market.py,
            src/econflow/sponsored/outcome.py, src/econflow/sponsored/policy.py,
-           src/econflow/sponsored/saving.py, src/econflow/sponsored/study.py, constraints.txt]
+           src/econflow/sponsored/saving.py, src/econflow/sponsored/study.py, src/econflow/startup.py,
+           constraints.txt]
     params: [sponsored]
     outs: [data/derived/sponsored/tables]
     metrics:
@@ -603,23 +617,25 @@ stages:
 
   sponsored-report:
     cmd: python -m stages.sponsored.report
-    deps: [stages/sponsored/report.py, data/derived/sponsored/tables, src/econflow/errors.py,
-           src/econflow/files.py, src/econflow/pages/__init__.py, src/econflow/pages/figures.py,
-           src/econflow/pages/templates/page.css, src/econflow/pages/templates/page.html,
-           src/econflow/params.py, src/econflow/settings.py, src/econflow/sponsored/boundaries.py,
-           src/econflow/sponsored/equilibrium.py, src/econflow/sponsored/figures.py,
-           src/econflow/sponsored/labels.py, src/econflow/sponsored/market.py,
-           src/econflow/sponsored/outcome.py, src/econflow/sponsored/policy.py,
-           src/econflow/sponsored/report.py, src/econflow/sponsored/study.py,
-           src/econflow/sponsored/summary.py, src/econflow/sponsored/templates/report.html, constraints.txt]
+    deps: [stages/sponsored/report.py, data/derived/sponsored/tables, stages/__init__.py,
+           src/econflow/errors.py, src/econflow/files.py, src/econflow/pages/__init__.py,
+           src/econflow/pages/figures.py, src/econflow/pages/templates/page.css,
+           src/econflow/pages/templates/page.html, src/econflow/params.py, src/econflow/settings.py,
+           src/econflow/sponsored/boundaries.py, src/econflow/sponsored/equilibrium.py,
+           src/econflow/sponsored/figures.py, src/econflow/sponsored/labels.py,
+           src/econflow/sponsored/market.py, src/econflow/sponsored/outcome.py,
+           src/econflow/sponsored/policy.py, src/econflow/sponsored/report.py,
+           src/econflow/sponsored/study.py, src/econflow/sponsored/summary.py,
+           src/econflow/sponsored/templates/report.html, src/econflow/startup.py, constraints.txt]
     params: [sponsored]
     outs: [data/derived/sponsored/figures, reports/sponsored.html]
 
   index:
     cmd: python -m stages.index
-    deps: [stages/index.py, src/econflow/errors.py, src/econflow/files.py, src/econflow/pages/__init__.py,
-           src/econflow/pages/index.py, src/econflow/pages/templates/index.html,
-           src/econflow/pages/templates/page.css, src/econflow/pages/templates/page.html,
-           src/econflow/params.py, src/econflow/settings.py, constraints.txt]
+    deps: [stages/index.py, stages/__init__.py, src/econflow/errors.py, src/econflow/files.py,
+           src/econflow/pages/__init__.py, src/econflow/pages/index.py,
+           src/econflow/pages/templates/index.html, src/econflow/pages/templates/page.css,
+           src/econflow/pages/templates/page.html, src/econflow/params.py, src/econflow/settings.py,
+           src/econflow/startup.py, constraints.txt]
     params: [deposits.datasets]
     outs: [reports/index.html]

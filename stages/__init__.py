@@ -1,0 +1,8 @@
+"""One short script for each stage of dvc.yaml."""
+
+import sys
+
+from econflow import collect_less_often
+
+if sys.argv[0] == "-m":  # as it is while Python looks for the module that it is to run
+    collect_less_often()

@@ -10,3 +10,4 @@ from .parallel import parallel_map as parallel_map
 from .params import load_params as load_params
 from .params import read_params as read_params
 from .settings import Settings as Settings
+from .startup import collect_less_often as collect_less_often

@@ -1,5 +1,6 @@
 """Load a user's own model or strategy, named as file.py:Name."""
 
+import inspect
 import runpy
 import sys
 import traceback
@@ -32,6 +33,13 @@ def load_member(address: str, is_candidate: Callable[[Any], bool], how_to_define
             f"{path} defines no '{member}'. {did_you_mean(member, known) if known else how_to_define}"
         )
     return contents[member]
+
+
+def files_around(kind: type) -> list[Path]:
+    """The Python files in the folders where a class's methods are written, any of which it may import."""
+    methods = [value for base in kind.__mro__ for value in vars(base).values() if inspect.isfunction(value)]
+    files = [Path(method.__code__.co_filename) for method in methods]
+    return sorted({file for own in set(files) if own.is_file() for file in own.resolve().parent.glob("*.py")})
 
 
 def failure(doing: str, error: BaseException) -> InputError:

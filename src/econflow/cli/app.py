@@ -1,7 +1,5 @@
 """The econflow command. Each command imports its libraries when it runs, so that --help stays quick."""
 
-import atexit
-import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -9,9 +7,7 @@ import typer
 
 from econflow.cli import deposits, games, markov, sponsored
 from econflow.errors import plain_errors
-
-# Objects between two collections of garbage. At Python's 700, a fifth of a short command goes into them.
-COLLECT_EVERY = 50_000
+from econflow.startup import collect_less_often
 
 app = typer.Typer(
     help="Check store deposits, and run studies of repeated games, learners and sponsored data.",
@@ -47,7 +43,6 @@ def upgrade(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path()) -
 
 
 def main() -> None:
-    gc.set_threshold(COLLECT_EVERY)
-    atexit.register(gc.freeze)  # spares the last collection, which walks every library's objects
+    collect_less_often()
     with plain_errors():
         app(prog_name="econflow")

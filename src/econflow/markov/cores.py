@@ -33,6 +33,9 @@ def _forecasts(chain: Chain) -> Array:
     steps = chain.steps(HORIZON)
     forecasts = np.zeros(chain.chances.shape[::-1])
     for outcome, forecast in enumerate(forecasts[:-1]):
+        if outcome and np.array_equal(chain.chances[:, outcome], chain.chances[:, outcome - 1]):
+            forecast[:] = forecasts[outcome - 1]  # as for CD and DC between equal players
+            continue
         values = np.ascontiguousarray(chain.chances[:, outcome])
         for step in range(2 * steps):
             values = chain.backward(values)

@@ -132,9 +132,11 @@ def _nothing_overlooked(chain: Chain, cores: Array, laws: Array, periods: int) -
 
 
 def _step(chain: Chain, law: Array) -> Array:
+    """It uses `law` up, since a new array takes as long as the arithmetic."""
     moved = chain.forward(law)
     moved *= MOVING
-    moved += (1 - MOVING) * law
+    law *= 1 - MOVING
+    moved += law
     return moved
 
 
@@ -142,17 +144,19 @@ def _weights(flows: Array) -> Array:
     return eliminate(np.maximum(flows, RAREST * 1e-20)) if len(flows) > 1 else np.ones(1)
 
 
-def _iterate(chain: Chain, cores: Array, laws: Array) -> Iterator[tuple[Array, Array]]:
+def _iterate(chain: Chain, cores: Array, first_laws: Array) -> Iterator[tuple[Array, Array]]:
     """Step all regimes' laws for ever, and yield them with their flows once a period."""
     pairs = list(itertools.permutations(range(len(cores)), 2))
-    laws, inside = laws.copy(), cores.astype(float)
+    # Mass enters a core only at its rim. Uneven, so that no chances on a grid cancel out.
+    uneven = np.random.default_rng(0).uniform(0.5, 1.5, chain.size)
+    rims = [np.flatnonzero(core & (chain.forward(uneven * ~core) != 0)) for core in cores]
+    laws = list(first_laws.copy())
     for step in itertools.count(1):
-        for law in laws:
-            law[:] = _step(chain, law)
+        laws = [_step(chain, law) for law in laws]
         arrivals, flows = {}, np.zeros((len(cores),) * 2)
         for source, target in pairs:
-            mass = laws[source] * inside[target]
-            laws[source] -= mass
+            mass = laws[source][rims[target]]
+            laws[source][rims[target]] = 0
             net, gross = mass.sum(), np.abs(mass).sum()
             # A flow too small for a grid is interpolation's ripple. It must not feed back.
             flows[source, target] = max(net, gross / RIPPLE)
@@ -162,7 +166,7 @@ def _iterate(chain: Chain, cores: Array, laws: Array) -> Iterator[tuple[Array, A
         for (source, target), mass in arrivals.items():
             if (inflow := weights @ flows[:, target]) > RAREST:
                 mass *= weights[source] * flows[target].sum() / inflow
-                laws[target] += mass
-        laws *= 1 / laws.sum(axis=1, keepdims=True)
+                laws[target][rims[target]] += mass
         if step % chain.steps(PERIOD) == 0:
-            yield laws.copy(), flows
+            laws = [law / law.sum() for law in laws]
+            yield np.array(laws), flows

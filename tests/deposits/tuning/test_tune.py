@@ -118,6 +118,21 @@ def test_a_stopped_search_goes_on_where_it_was(panel):
     assert not set(other.trials["score"]) & set(kept.values())
 
 
+def test_scores_from_before_a_change_of_code_are_not_used(panel, tmp_path):
+    (tmp_path / "mine.py").write_text(OWN_MODEL)
+    (helper := tmp_path / "helper.py").write_text("FACTOR = 1")
+    known = {}
+
+    def scored():
+        options = {"trials": 2, "windows": 1, "reruns": 0, "known": dict(known), "on_scored": known.update}
+        deposits.tune(panel, f"{tmp_path}/mine.py:Shrunk", **options)
+        return len(known)
+
+    assert scored() == scored() == 3
+    helper.write_text("FACTOR = 2")
+    assert scored() == 6
+
+
 def test_pooled_is_tuned_into_its_own_key(panel, tmp_path):
     tuning = deposits.tune(panel, "pooled", trials=2, windows=1, reruns=0)
     assert tuning.trials["score"].nunique() == 3

@@ -9,9 +9,11 @@ from collections.abc import Callable
 from contextlib import nullcontext, redirect_stderr
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from econflow.deposits.tuning.objective import Objective
+from econflow.own_code import files_around
 from econflow.parallel import parallel_map
 
 Values = dict[str, Any]  # the settings that differ from the starting ones
@@ -21,11 +23,17 @@ Outcome = float | str  # a score, or why there is none
 @dataclass
 class Scorer:
     model: Any  # unfitted, with the starting settings
-    known: dict[str, Outcome] = field(default_factory=dict)  # by a hash of the data and the settings
+    known: dict[str, Outcome] = field(default_factory=dict)  # by a hash of the code, data and settings
     on_scored: Callable[[dict[str, Outcome]], None] = lambda known: None
 
+    def __post_init__(self) -> None:
+        """The code is read once, at the start, since later edits do not reach the running search."""
+        library = sorted(Path(__file__).parents[1].rglob("*.py"))
+        files = dict.fromkeys([*library, *files_around(type(self.model))])
+        self._code = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+
     def scores(self, objective: Objective, candidates: list[Values], description: str) -> list[Outcome]:
-        data = _fingerprint(objective)
+        data = self._code + _fingerprint(objective)
         keys = [self._key(data, values) for values in candidates]
         new = {key: values for key, values in zip(keys, candidates, strict=True) if key not in self.known}
         if new:
