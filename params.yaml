@@ -1,5 +1,5 @@
 deposits:
-  # One entry a dataset. `path` is a ledger or a folder of exports; docs/pipeline.md lists the other keys.
+  # One entry a dataset. `path` is a ledger or a folder of exports; docs/running/pipeline.md lists the other keys.
   datasets:
     simulated:
       path: data/derived/simulation

@@ -35,7 +35,9 @@ TABLE = Path("reports/benchmarks.md")
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="holds the public panels, as docs/benchmarks.md describes")
+    parser.add_argument(
+        "folder", type=Path, help="holds the public panels, as docs/reference/benchmarks.md describes"
+    )
     parser.add_argument("--only", nargs="+", choices=BENCHMARKS, default=list(BENCHMARKS))
     arguments = parser.parse_args()
     missed, sections = [], []

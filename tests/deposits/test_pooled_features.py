@@ -47,7 +47,9 @@ def after_edit(saved, tmp_path):
 
 
 def test_a_feature_is_added_by_one_edit_and_leaves_saved_models_as_they_were(after_edit, saved):
-    recipe = re.search(r"^    residual_quarter = .*\n", (ROOT / "docs/architecture.md").read_text(), re.M)[0]
+    recipe = re.search(
+        r"^    residual_quarter = .*\n", (ROOT / "docs/reference/architecture.md").read_text(), re.M
+    )[0]
     code = f"""{PREDICT}
 model = deposits.make_model("pooled").fit(panel)
 amount = model.estimator.amount

@@ -82,7 +82,7 @@ def test_the_copied_stages_and_flows_use_only_public_names_that_the_manual_lists
     for module in FILES:
         for source, name in import_statements(module) if module.startswith(("stages", "pipelines")) else ():
             assert not source.startswith("econflow") or name in PUBLIC.get(source, ()), (module, source, name)
-    manual = (ROOT / "docs/python.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/running/python.md").read_text(encoding="utf-8")
     assert not [name for names in PUBLIC.values() for name in names if f"`{name}`" not in manual]
 
 

@@ -11,7 +11,8 @@ import pandas as pd
 import pytest
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+TUTORIAL = ROOT / "docs/deposits/tutorial.md"  # which the tests of the desk follow to the letter
 BUDGETS = {
     "econflow games learn": "--games 12 --rounds 8",
     "econflow deposits tune": "--trials 4",
@@ -40,7 +41,9 @@ def test_links_lead_somewhere(page):
             assert heading in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page) and page != TUTORIAL], ids=lambda page: page.name
+)
 def test_the_examples_run(page, shell, tmp_path, request):
     if page.name == "daily.md":
         shell(tmp_path, "econflow", "init", ".", "--no-studies")
@@ -51,7 +54,7 @@ def test_the_examples_run(page, shell, tmp_path, request):
         (pd.to_datetime(ledger["date"]) >= "2018-10-01") & ledger["store"].isin(["2", "3", "17", "19"])
     ].to_parquet(path)
     own = [
-        code for kind, code in blocks(ROOT / "docs/games-strategies.md") + blocks(page) if kind == "python"
+        code for kind, code in blocks(ROOT / "docs/games/strategies.md") + blocks(page) if kind == "python"
     ]
     (tmp_path / "mine.py").write_text(
         "\n".join(code for code in own if re.search("^class ", code, re.MULTILINE))

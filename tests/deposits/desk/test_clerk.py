@@ -1,7 +1,10 @@
 """The desk as a clerk uses it: a real browser, the real server and the book."""
 
 import re
+import shlex
+import shutil
 import sqlite3
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -10,6 +13,7 @@ from playwright.sync_api import expect
 from econflow import deposits
 
 MARKUP, NOTE = "<img src=x onerror=alert(1)>", "</textarea><script>alert(1)</script> Coach & party"
+ROOT = Path(__file__).parents[3]
 PHONE = {"viewport": {"width": 375, "height": 667}}
 
 
@@ -46,6 +50,37 @@ def keys(page, *names, navigates=False):
 def log(office):
     with sqlite3.connect(office.folder / "book.sqlite") as book:
         return book.execute("SELECT store, decision, note, who FROM decisions").fetchall()
+
+
+def test_the_tutorial_shows_what_happens_with_a_file_and_at_the_desk(econflow, serve, visit, tmp_path):
+    text = (ROOT / "docs/deposits/tutorial.md").read_text(encoding="utf-8")
+    shutil.copytree(ROOT / "data/examples/shops", tmp_path / "data/examples/shops")
+    commands = [
+        shlex.split(line)[1:] for line in re.findall("^econflow deposits check .*", text, re.MULTILINE)
+    ]
+    export, decisions = re.findall("```csv\n(.*?)```", text, re.DOTALL)
+    assert (tmp_path / "data/examples/shops/bank-2024-06.csv").read_text().startswith(export)
+    (tmp_path / "decisions.csv").write_text(decisions)
+    printed, tables = (
+        re.findall("```text\n(.*?)```", text, re.DOTALL),
+        re.findall(r"---\|\n((?:\|.*\n)+)", text),
+    )
+
+    def follow(command, step):
+        assert econflow(*command, cwd=tmp_path).stdout == printed[step]
+        rows = pd.read_csv(tmp_path / "today/payments.csv", dtype=str)[
+            ["store", "deposited", "release", "hold"]
+        ]
+        assert set(tables[step].splitlines()) <= {f"| {' | '.join(row)} |" for row in rows.to_numpy()}
+
+    follow(commands[0], 0)
+    shutil.copytree(tmp_path / "today", tmp_path / "undecided")
+    follow(commands[1], 1)
+    shutil.rmtree(tmp_path / "today")
+    page = visit(serve((tmp_path / "undecided").rename(tmp_path / "today")))
+    decide(page, "Station", "Explain", "Spare change")
+    decide(page, "Harbour", "Confirm")
+    follow(commands[0], 1)
 
 
 def test_several_mornings_with_decisions_and_a_restart(office, serve, visit):
