@@ -127,7 +127,23 @@ learning:
       switches:
         opponents: [pool]
         games: 200
-        seeds: 8  # at most: they are added only while a finding is undecided
+        seeds: 16  # at most: they are added only while a finding is undecided
+        fewer_seeds:  # for the variants whose runs are slow
+          surprise: 4
+          familiarity: 4
+          all but epsilon: 2
+          all four kinds: 2
+          "boosting, 100 blocks": 4
+          "network, 1 block": 4
+          "network, 3 blocks": 8
+          "network, 5 blocks": 2
+          "network, none forced": 4
+          "network, all 3 forced": 8
+          "LSTM, 1 block": 2
+          "LSTM, 3 blocks": 2
+          "LSTM, main encoding": 2
+          persistence: 8
+          no persistence: 8
 
 markov:
   learners:

@@ -96,6 +96,7 @@ def report(runs):
             "default:700": mean <= 0.003 and gaps[worst] <= 0.02,
             "default:100": mean <= 0.02,
             "xgboost:700": mean <= 0.07 and max(seconds) < 180,
+            "q-learning:600": mean <= 0.2,
         }.get(row)
         print(
             f"| {row} | {len(mine)} | {mean:.4f} | {worst} {gaps[worst]:.4f} | {np.mean(seconds):.1f} "

@@ -47,7 +47,8 @@ CLAIM = Claim("", "", "Q-switching", ("Q-learning",))
 
 
 def arms(games=200, seeds=32, variants=("Q-switching", "Q-learning")):
-    return Ablation(opponents=["pavlov", "strat.e"], games=games, seeds=seeds, variants=variants).arms(Game())
+    limits = {"games": games, "seeds": seeds, "fewer_seeds": {"surprise": 4}}
+    return Ablation(opponents=["pavlov", "strat.e"], variants=variants, **limits).arms(Game())
 
 
 def simulated_runs(advantage, rng, seeds=32):

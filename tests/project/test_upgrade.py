@@ -75,7 +75,9 @@ def test_the_users_changes_stay_and_are_named(released, econflow):
 
 def test_settings_that_nothing_reads_any_more_are_taken_out(released, econflow):
     params = released / "params.yaml"
-    old = "learning:\n  seconds_a_run: {'default:100': 5.6}\n  profiles: {quick: {max_error: 0.01, pool: {}}}\n"
+    old = (
+        "learning:\n  seconds_a_run: {'default:100': 5.6}\n  profiles: {quick: {max_error: 0.01, pool: {}}}\n"
+    )
     params.write_text(params.read_text() + old)
     assert "learning.profiles.quick.max_error" in econflow("upgrade", released).stdout
     assert read_params(params)["learning"] == {"profiles": {"quick": {"pool": {}}}}

@@ -56,12 +56,13 @@ class Ablation(Settings):
     opponents: list[str]
     games: int = Field(ge=4)  # twice as many with blocks of four, and beside any of self-play
     seeds: PositiveInt  # at most
+    fewer_seeds: dict[str, PositiveInt] = Field(default_factory=dict)  # by variant
     variants: list[str] = Field(default_factory=lambda: list(VARIANTS))
     baseline: dict[str, Any] = Field(default_factory=dict)  # changes to every variant
 
     @model_validator(mode="after")
     def _known_variants(self) -> Self:
-        for name in set(self.variants) - set(VARIANTS):
+        for name in {*self.variants, *self.fewer_seeds} - set(VARIANTS):
             raise ValueError(f"Unknown variant '{name}'. {did_you_mean(name, VARIANTS)}")
         return self
 
@@ -76,7 +77,7 @@ class Ablation(Settings):
         settings = Training(method="xgboost", switches=switches).q_settings()
         games = self.games * settings.block_games // 2
         training = Training(method="xgboost", games=games + settings.recorded_games(games), switches=switches)
-        seeds = min(self.seeds, variant.most_seeds or self.seeds)
+        seeds = min(self.seeds, self.fewer_seeds.get(name, self.seeds))
         return Arm(name, opponents, game, training, 1, seeds, self.games >= THESIS_GAMES)
 
 

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 class Variant(NamedTuple):
     switches: dict[str, Any]  # changes to the method xgboost
-    most_seeds: int | None = None  # for one whose runs are slow
     special: bool = False  # plays compare.exploration without noise
 
 
@@ -39,11 +38,11 @@ VARIANTS = {
     "Monte Carlo": Variant(_G2 | {"switching_decay": 1}),
     "epsilon": Variant(_G3 | _mix("epsilon")),
     "noisy actions": Variant(_G3 | _mix("noisy")),
-    "surprise": Variant(_G3 | _mix("surprise"), 4),
-    "familiarity": Variant(_G3 | _mix("familiarity"), 4),
+    "surprise": Variant(_G3 | _mix("surprise")),
+    "familiarity": Variant(_G3 | _mix("familiarity")),
     "epsilon and noisy actions": Variant(_G3 | _mix("epsilon", "noisy")),
-    "all but epsilon": Variant(_G3 | _mix("noisy", "surprise", "familiarity"), 2),
-    "all four kinds": Variant(_G3 | _mix("epsilon", "noisy", "surprise", "familiarity"), 2),
+    "all but epsilon": Variant(_G3 | _mix("noisy", "surprise", "familiarity")),
+    "all four kinds": Variant(_G3 | _mix("epsilon", "noisy", "surprise", "familiarity")),
     "no noise, epsilon": Variant(_G3_SPECIAL | _mix("epsilon"), special=True),
     "no noise, noisy actions": Variant(_G3_SPECIAL | _mix("noisy"), special=True),
     "no noise, both": Variant(_G3_SPECIAL | _mix("epsilon", "noisy"), special=True),
@@ -55,17 +54,17 @@ VARIANTS = {
     "last 4, as seen": Variant(_G2 | _last(4) | {"private_history": False}),
     "boosting, 1 block": Variant(_G7 | {"replay_blocks": 1, "forced_blocks": 1}),
     "boosting, 10 blocks": Variant(_G7 | {"replay_blocks": 10, "forced_blocks": 1}),
-    "boosting, 100 blocks": Variant(_G7, 4),
-    "network, 1 block": Variant(_NETWORK | {"replay_blocks": 1}, 4),
-    "network, 3 blocks": Variant(_NETWORK, 4),
-    "network, 5 blocks": Variant(_NETWORK | {"replay_blocks": 5}, 2),
-    "network, none forced": Variant(_NETWORK | {"forced_blocks": 0}, 4),
-    "network, all 3 forced": Variant(_NETWORK | {"forced_blocks": 3}, 4),
-    "LSTM, 1 block": Variant(_LSTM | {"replay_blocks": 1}, 2),
-    "LSTM, 3 blocks": Variant(_LSTM, 2),
-    "LSTM, main encoding": Variant(_LSTM | {"features": "last-and-counts", "last_rounds": 10}, 2),
-    "persistence": Variant(_G8 | {"persistence": True}, 4),
-    "no persistence": Variant(_G8, 4),
+    "boosting, 100 blocks": Variant(_G7),
+    "network, 1 block": Variant(_NETWORK | {"replay_blocks": 1}),
+    "network, 3 blocks": Variant(_NETWORK),
+    "network, 5 blocks": Variant(_NETWORK | {"replay_blocks": 5}),
+    "network, none forced": Variant(_NETWORK | {"forced_blocks": 0}),
+    "network, all 3 forced": Variant(_NETWORK | {"forced_blocks": 3}),
+    "LSTM, 1 block": Variant(_LSTM | {"replay_blocks": 1}),
+    "LSTM, 3 blocks": Variant(_LSTM),
+    "LSTM, main encoding": Variant(_LSTM | {"features": "last-and-counts", "last_rounds": 10}),
+    "persistence": Variant(_G8 | {"persistence": True}),
+    "no persistence": Variant(_G8),
     "1 game of self-play": Variant(_G2 | {"self_play": True, "self_play_games": 1}),
     "50 games of self-play": Variant(_G2 | {"self_play": True, "self_play_games": 50}),
 }
