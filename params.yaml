@@ -127,8 +127,10 @@ learning:
       switches:
         opponents: [pool]
         games: 200
-        seeds: 16  # at most: they are added only while a finding is undecided
-        fewer_seeds:  # for the variants whose runs are slow
+        seeds: 32  # at most: they are added only while a finding is undecided
+        fewer_seeds:  # so that the whole study takes under two CPU hours
+          "no noise, both": 16
+          "no noise, noisy actions": 16
           surprise: 4
           familiarity: 4
           all but epsilon: 2
