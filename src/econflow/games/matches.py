@@ -28,24 +28,25 @@ def exact_match(first: Table, second: Table, game: Game) -> Outcome | None:
     size, own, other = second.states, game.own, game.other
     first_after, second_after = (first.after * size).T.copy(), second.after_swapped.T.copy()
     pairs, chances = np.zeros(1, np.intp), np.ones(1)
-    shares, visited = np.zeros(game.payoffs.shape), 0
+    shares, visited, is_unchanged = np.zeros(game.payoffs.shape), 0, False
     weights, last_change = game.weights, max(len(first.chances), len(second.chances)) - 1
     for turn, weight in enumerate(weights):
         visited += len(pairs)
         if max(visited * (own.count + other.count), len(pairs) * shares.size) > 4 * MAX_PAIRS:
             return None
-        mine = pairs // size  # several times as quick as divmod
-        theirs = pairs - mine * size
-        played, shown = own.played_and_shown(first.row(turn).take(mine, axis=1)) * chances
-        other_played, other_shown = other.played_and_shown(second.row(turn).take(theirs, axis=1))
-        now = np.dot(played, other_played.T)
+        if not is_unchanged:
+            mine = pairs // size  # several times as quick as divmod
+            theirs = pairs - mine * size
+            played, shown = own.played_and_shown(first.row(turn).take(mine, axis=1))
+            other_played, other_shown = other.played_and_shown(second.row(turn).take(theirs, axis=1))
+            targets = (first_after.take(mine, axis=1) + second_after.take(theirs, axis=1)).ravel()
+        now = np.dot(played * chances, other_played.T)
         shares += weight * now
-        flows = shown[:, None] * other_shown
-        targets = first_after.take(mine, axis=1) + second_after.take(theirs, axis=1)
-        next_pairs, next_chances = _add_up(targets.ravel(), flows.ravel(), first.states * size)
+        flows = (shown * chances)[:, None] * other_shown
+        next_pairs, next_chances = _add_up(targets, flows.ravel(), first.states * size)
+        is_unchanged = turn >= last_change and len(pairs) == len(next_pairs) and (pairs == next_pairs).all()
         # Under fixed rules, no later round moves the distribution further than this one did.
-        comparable = turn >= last_change and np.array_equal(pairs, next_pairs)
-        if comparable and np.abs(next_chances - chances).sum() * (len(weights) - turn) < _SETTLED:
+        if is_unchanged and np.abs(next_chances - chances).sum() * (len(weights) - turn) < _SETTLED:
             shares += weights[turn + 1 :].sum() * now
             break
         pairs, chances = next_pairs, next_chances
@@ -56,7 +57,7 @@ def exact_match(first: Table, second: Table, game: Game) -> Outcome | None:
 def _add_up(targets: np.ndarray, flows: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
     if size <= 20 * len(targets) + 10_000:
         totals = np.bincount(targets, flows)
-        pairs = np.flatnonzero(totals > _UNLIKELY)
+        pairs = (totals > _UNLIKELY).nonzero()[0]
         return pairs, totals[pairs]
     likely = flows > _UNLIKELY
     pairs, place = np.unique(targets[likely], return_inverse=True)

@@ -7,6 +7,7 @@ See Puterman, "Markov Decision Processes", chapters 4 and 6.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import reduce
 from itertools import accumulate
 
 import numpy as np
@@ -65,7 +66,7 @@ def action_values(
         if len(opponent.chances) > 1:
             stage = _Round(opponent.row(turn), after, game, adjust)
         values = stage.back_up(value)
-        value = value_of(own.row(turn), values) if own else values.max(axis=0)
+        value = value_of(own.row(turn), values) if own else reduce(np.maximum, values)
         yield turn, values
 
 

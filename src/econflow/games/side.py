@@ -6,7 +6,7 @@ In the dilemma, that is the chance to defect.
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,6 +24,15 @@ def whole(chances: np.ndarray) -> np.ndarray:
 def pure(actions: np.ndarray, count: int) -> np.ndarray:
     """The mixed actions that play these for certain."""
     return np.equal.outer(np.arange(1, count), actions)
+
+
+class Error(NamedTuple):
+    """A wrong signal, among those on one side of the action that is played."""
+
+    played: int
+    is_later: bool  # in the order of the actions
+    flip: int  # the bits in which it differs from the next nearer signal
+    chance: float  # of this signal, or one further off
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,15 +59,14 @@ class Side:
         return self.trembles @ self.signals
 
     @cached_property
-    def errors(self) -> list[tuple[int, int, float]]:
-        """For each wrong signal: what is played, the step from the last signal on the way to this one, and
-        the chance of this signal or one further off."""
+    def errors(self) -> list[Error]:
         errors = []
         for played, row in enumerate(self.signals):
             for way in (-1, 1):
                 wrong = [seen for seen in np.flatnonzero(row).tolist()[::way] if way * (seen - played) > 0]
-                steps, chances = np.diff([played, *wrong]), row[wrong][::-1].cumsum()[::-1]
-                errors += [(played, int(s), float(c)) for s, c in zip(steps, chances, strict=True)]
+                chances = row[wrong][::-1].cumsum()[::-1].tolist()
+                for before, seen, chance in zip([played, *wrong], wrong, chances, strict=False):
+                    errors.append(Error(played, way > 0, before ^ seen, chance))
         return errors
 
     @cached_property

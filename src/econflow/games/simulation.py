@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,20 +57,19 @@ def draw(chances: np.ndarray, side: Side, rng: np.random.Generator) -> tuple[np.
     chances = trembled(chances, side.tremble) if side.tremble else chances
     luck = rng.random(chances.shape[1], np.float32)
     edges: list[Any] = [0, chances[-1]]
-    played = luck < edges[1]
-    for action in range(side.count - 3, -1, -1):
-        edges.append(edges[-1] + chances[action])
-        played = played.view(np.uint8) + (luck < edges[-1])
-    seen = number = played.view(np.int8)
-    for action, step, chance in side.errors:
+    seen = played = luck < edges[1]
+    while len(edges) < side.count:
+        edges.append(edges[-1] + chances[-len(edges)])
+        seen = played = played.view(np.uint8) + (luck < edges[-1])
+    for action, is_later, flip, chance in side.errors:
         bottom, top = edges[-action - 1], edges[-action] if action else 1
         width = (top - bottom) * chance
-        is_wrong = top - luck <= width if step > 0 else luck - bottom < width
+        is_wrong = top - luck <= width if is_later else luck - bottom < width
         # A small error at an end of the whole range cannot reach into another action's part.
         if 0 < action < side.count - 1 or chance > 0.5:
-            is_wrong &= number == action
-        seen = seen + (is_wrong.view(np.int8) if step == 1 else step * is_wrong.view(np.int8))
-    return played, seen.view(played.dtype)
+            is_wrong &= played == action
+        seen = seen ^ (is_wrong if flip == 1 else is_wrong * np.uint8(flip))
+    return played, seen
 
 
 class Games:
@@ -133,9 +133,13 @@ def estimate(
 def _results(first: Player, second: Player, game: Game, games: int, rng: np.random.Generator) -> np.ndarray:
     """Both scores in each game, and both players' mean shares of cooperation."""
     payoffs = np.column_stack([game.payoffs.ravel(), game.other.payoffs.T.ravel()])
-    scores, cooperation = np.zeros((games, 2)), [0.0, 0.0]
-    for weight, moves in zip(game.weights.tolist(), play(first, second, game, games, rng), strict=True):
-        scores += (weight * payoffs).take(sight(moves.own, moves.other, game.other), axis=0)
-        cooperation[0] += weight * np.count_nonzero(moves.own.view(np.uint8) == game.own.cooperation)
-        cooperation[1] += weight * np.count_nonzero(moves.other.view(np.uint8) == game.other.cooperation)
-    return np.vstack([scores.T, np.outer(cooperation, np.full(games, 1 / games))])
+    scores, cooperation, rounds = np.zeros(2 * games), np.zeros(2), play(first, second, game, games, rng)
+    step = max(1, 2 * BATCH // games)  # rounds that are added up at once
+    for weights in np.split(game.weights, range(step, game.horizon, step)):
+        own, other = (
+            np.array(part).view(np.uint8) for part in list(zip(*islice(rounds, step), strict=True))[:2]
+        )
+        scores += np.dot(weights, payoffs.take(sight(own, other, game.other), axis=0).reshape(len(own), -1))
+        for place, cooperates in enumerate([own == game.own.cooperation, other == game.other.cooperation]):
+            cooperation[place] += np.dot(weights, [np.count_nonzero(row) for row in cooperates])
+    return np.vstack([scores.reshape(-1, 2).T, np.outer(cooperation, np.full(games, 1 / games))])
