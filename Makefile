@@ -22,14 +22,14 @@ run:
 	"$(BIN)/dvc" repro $(STAGES)
 
 test: install
-	"$(BIN)/pytest" -q -n 2 --dist loadfile
+	"$(BIN)/pytest" -q -n 2 --dist loadfile --no-loadscope-reorder
 
 # The deposits job, with the oldest libraries that pyproject.toml allows.
 lowest: install
 	"$(BIN)/uv" venv --quiet --clear -p "$(BIN)/python" .venv-lowest
 	"$(BIN)/uv" pip install --quiet -p .venv-lowest --resolution lowest-direct -e .
 	"$(BIN)/uv" pip install --quiet -p .venv-lowest pytest pytest-xdist hypothesis openpyxl playwright
-	.venv-lowest/bin/pytest -q -n 2 --dist loadfile $(or $(TESTS),$(MAIN_JOB))
+	.venv-lowest/bin/pytest -q -n 2 --dist loadfile --no-loadscope-reorder $(or $(TESTS),$(MAIN_JOB))
 
 lint: install
 	"$(BIN)/ruff" check .

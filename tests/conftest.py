@@ -9,11 +9,26 @@ import pandas as pd
 import pytest
 from hypothesis import settings
 
+from tests.forking import run_forked
+
 ROOT = Path(__file__).parents[1]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=25)
 settings.load_profile("seeded")
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+# Two tests run at once, so neither gains by more workers or threads. Those that test them ask for `two_cores`.
+CORES = ("LOKY_MAX_CPU_COUNT", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS")
+os.environ |= dict.fromkeys(CORES, "1")
+
+
+def pytest_collection_modifyitems(items):
+    """The longest files come first, so that no core is left idle at the end."""
+    items.sort(key=lambda item: item.path.parent.name != "project")
+
+
+@pytest.fixture(scope="session")
+def two_cores():
+    return dict.fromkeys(CORES, "2")
 
 
 @pytest.fixture(scope="session")
@@ -22,7 +37,10 @@ def econflow():
 
     def run(*arguments, fails=False, **options):
         command = ["econflow", *map(str, arguments)]
-        done = subprocess.run(command, capture_output=True, text=True, **options)
+        if options.keys() <= {"cwd"}:
+            done = run_forked(command, **options)
+        else:
+            done = subprocess.run(command, capture_output=True, text=True, **options)
         assert "Traceback" not in done.stderr, done.stderr
         assert (done.returncode != 0) == fails, done.stdout + done.stderr
         return done

@@ -108,7 +108,7 @@ def test_the_command_writes_a_report_and_policies_that_play(games, tmp_path, ope
         f"{found['profit_gain']:.2f}" in page.inner_text(".answer")
         and page.locator("figure svg").count() == 2
     )
-    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "2")
     assert games("duel", *options) == found
 
 

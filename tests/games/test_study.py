@@ -131,7 +131,7 @@ def test_the_stages_write_their_metrics_and_pages(tmp_path, open_page):
     shutil.copytree(ROOT / "results", tmp_path / "results")
     stages = ["solve", "tournament", "duel", "learning.methods", "learning.switches", "learning.report"]
     code = "; ".join(f"import stages.games.{name} as stage; stage.main()" for name in stages)
-    environment = {**os.environ, "PYTHONPATH": str(ROOT), "LOKY_MAX_CPU_COUNT": "1"}
+    environment = {**os.environ, "PYTHONPATH": str(ROOT)}
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=environment, check=True)
     metrics = {file.stem: json.loads(file.read_text()) for file in (tmp_path / "metrics/games").iterdir()}
     assert metrics["exploitability"]["pavlov"]["best_answer"] == 1.10792

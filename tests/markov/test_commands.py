@@ -60,7 +60,7 @@ def test_the_command_and_the_stages_give_one_report(econflow, open_page, tmp_pat
         "markov: {rounds: 300, longest_order: 3, long_window: 12, "
         "map: {memory: [0.5, 0.9, 2], sensitivity: [0.5, 1, 2]}}"
     )
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2]), "LOKY_MAX_CPU_COUNT": "1"}
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
     for stage in STAGES:
         subprocess.run(
             [sys.executable, "-m", f"stages.markov.{stage}"], cwd=tmp_path, env=environment, check=True

@@ -36,7 +36,7 @@ def cluster(running, free_port, monkeypatch):
 
 
 def test_two_workers_give_the_results_of_one_core_and_survive_the_loss_of_one(
-    cluster, econflow, chain, tmp_path, monkeypatch
+    two_cores, cluster, econflow, chain, tmp_path, monkeypatch
 ):
     chain(stores=6, days=90).to_csv(tmp_path / "ledger.csv", index=False)
     (tmp_path / "forest.yaml").write_text("deposits: {model: forest, settings: {forest: {trees: 10}}}")
@@ -54,8 +54,8 @@ def test_two_workers_give_the_results_of_one_core_and_survive_the_loss_of_one(
         )
         return (tmp_path / name / "predictions.parquet").read_bytes()
 
-    alone = backtest("one", LOKY_MAX_CPU_COUNT="1")
-    assert backtest("two", LOKY_MAX_CPU_COUNT="2") == alone
+    alone = backtest("one")
+    assert backtest("two", **two_cores) == alone
     cluster(2)
     assert backtest("cluster") == alone
 

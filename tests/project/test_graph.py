@@ -41,10 +41,12 @@ def test_repro_ends_with_linked_reports_and_then_does_nothing(project, shell, op
     assert shell(project, "git", "status", "--porcelain") == ""
 
 
-def test_the_flow_leaves_the_same_bytes_as_dvc_and_fails_with_a_stage(project, shell, with_server, tmp_path):
+def test_the_flow_leaves_the_same_bytes_as_dvc_and_fails_with_a_stage(
+    two_cores, project, shell, with_server, tmp_path
+):
     shell(tmp_path, "git", "clone", project, ".")
     (tmp_path / "dvc.lock").unlink()
-    shell(tmp_path, *FLOW, env=with_server)
+    shell(tmp_path, *FLOW, env=with_server | two_cores)
     assert (tmp_path / "dvc.lock").read_text() == (project / "dvc.lock").read_text()
     assert "Everything is up to date" in shell(tmp_path, *FLOW, env=with_server)
     params = tmp_path / "params.yaml"

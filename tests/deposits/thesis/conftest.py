@@ -26,9 +26,3 @@ def make_ledger():
 @pytest.fixture(scope="session")
 def make_panel(make_ledger):
     return lambda days, stores: deposits.ingest(make_ledger(days, stores)).panel
-
-
-@pytest.fixture(autouse=True)
-def in_this_process(monkeypatch):
-    """Starting workers takes longer than these small jobs. The test of workers undoes this."""
-    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")

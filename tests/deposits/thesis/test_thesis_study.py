@@ -52,9 +52,7 @@ def study(make_panel):
     design = Design(
         methods=["mean", "linear", "pls", "pooled"], peer_methods=["pls"], peer_features=["pure-nowcast"]
     )
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("LOKY_MAX_CPU_COUNT", "1")
-        return run_study(prepare(make_panel(200, 9), Preparation()), design, Profile(peer_counts=[1, 4, 50]))
+    return run_study(prepare(make_panel(200, 9), Preparation()), design, Profile(peer_counts=[1, 4, 50]))
 
 
 def test_the_study_agrees_with_a_backtest_and_with_arithmetic(study):

@@ -40,11 +40,6 @@ class Shrunk(StoreModel):
 SMALL = {"trials": 12, "sample": 2, "windows": 2, "reruns": 2, "finalists": 2, "test_days": 30}
 
 
-@pytest.fixture(autouse=True)
-def in_this_process(monkeypatch):
-    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
-
-
 @pytest.fixture(scope="module")
 def ledger():
     return simulate(SimulationSettings(stores=5, days=150))[0].drop(columns="currency")
