@@ -16,7 +16,7 @@ ROOT = Path(__file__).parents[1]
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=25)
 settings.load_profile("seeded")
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-# Two tests run at once, so neither gains by more workers or threads. Those that test them ask for `two_cores`.
+# Two tests run at once, so neither gains by more workers or threads. Tests of those ask for `two_cores`.
 CORES = ("LOKY_MAX_CPU_COUNT", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS")
 os.environ |= dict.fromkeys(CORES, "1")
 
