@@ -11,6 +11,7 @@ from econflow.pages.figures import BLUE, GREY, RED
 
 _RADIUS = 0.17
 _ARROW: dict[str, Any] = {"arrowstyle": "-|>", "mutation_scale": 14, "color": GREY}
+_NAME: dict[str, Any] = {"color": "white", "ha": "center", "va": "center", "fontsize": 9, "weight": "bold"}
 
 
 def draw_states(figure: Figure, states: list[State]) -> None:
@@ -19,11 +20,11 @@ def draw_states(figure: Figure, states: list[State]) -> None:
     outwards = np.column_stack([np.cos(angles), np.sin(angles)])
     places = outwards * [1.4, 1] * (len(states) > 1)
     for number, (state, place) in enumerate(zip(states, places, strict=True)):
-        axes.add_patch(Circle(place, _RADIUS, color=RED if state.action == "D" else BLUE, zorder=2))
+        colour = RED if state.action == "D" else BLUE
+        axes.add_patch(Circle(place, _RADIUS, color=colour, zorder=2))
         name = f"{number + 1}: {state.action}" + "\nstart" * (number == 0)
-        axes.text(
-            place[0], place[1], name, color="white", ha="center", va="center", fontsize=9, weight="bold"
-        )
+        backing = {"boxstyle": "round", "color": colour} if len(state.action) > 2 else None  # it juts out
+        axes.text(place[0], place[1], name, bbox=backing, **_NAME)
         for target, when in state.moves.items():
             if target == number:
                 ends = [place + _RADIUS * _direction(angles[number] + turn) for turn in (0.6, -0.6)]

@@ -59,8 +59,9 @@ class Explanation:
 
     @property
     def caveat(self) -> str:
-        ours, whole = (f"{score:z.2f}" for score in (self.score, self.answer_score))
-        text = f"In simulated games this scores {ours}, and the whole answer {whole}."
+        decimals = 2 if self.tolerance > 0.02 else 4
+        ours, entire = (f"{score:z.{decimals}f}" for score in (self.score, self.answer_score))
+        text = f"In simulated games this scores {ours}, and the whole answer {entire}."
         if not self.is_close:
             text += f" No short rule was found that comes within {self.tolerance:.2g} of it."
         return text + (

@@ -97,8 +97,8 @@ def in_words(summary: dict[str, Any], game: Game) -> list[str]:
             least, greatest = summary[f"least_{name}"], summary[f"greatest_{name}"]
             if least is None:
                 return [*lines, f"No discount makes it {what}."]
-            span = f"from {least:.4g} " + ("up" if greatest == 1 else f"to {greatest:.4g}")
-            lines.append(f"It is {what} for discounts {span}.")
+            span = f"discounts from {least:.4g} " + ("up" if greatest == 1 else f"to {greatest:.4g}")
+            lines.append(f"It is {what} for {'every discount' if (least, greatest) == (0, 1) else span}.")
     return lines
 
 
