@@ -77,6 +77,17 @@ def test_rules_score_what_is_printed_and_say_when_none_is_good_enough():
     assert "No short rule" in explain(solve(opponent, game).answer, opponent.player, game).caveat
 
 
+def test_a_strategy_that_needs_a_last_round_is_still_explained(econflow, strategy_file):
+    body = [
+        "start = 0",
+        "def __init__(self, game): self.plan = 'C' * (game.rounds - 1) + 'D'",
+        "def act(self, s): return self.plan[s]",
+        "def update(self, s, own, other): return s + 1",
+    ]
+    text = econflow("games", "solve", strategy_file(body), "--rounds", 5).stdout
+    assert "Always play D" in text and "no last round" not in text
+
+
 def test_payoffs_that_are_no_dilemma_get_a_remark(econflow):
     done = econflow("games", "solve", "always.cooperate", "--temptation", 0.5)
     assert "no prisoner's dilemma" in done.stderr and "Best answer     1.000000" in done.stdout

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from econflow.errors import InputError
 from econflow.games.explanation import Explanation, explain
 from econflow.games.game import MAX_ENDLESS_DISCOUNT, Game
 from econflow.games.incentives import incentives
@@ -34,7 +35,7 @@ def described(
 def _without_last_round(
     opponent: Opponent, game: Game, seed: int, partner: Opponent | None
 ) -> dict[str, Any] | None:
-    """The summary if this game had no end. None if it has none already, or the states cannot be listed.
+    """The summary if this game had no end. None if it has none already, or it cannot be solved exactly.
 
     Defecting in a known last round always pays, so only here can a cooperative strategy be an equilibrium.
     """
@@ -45,5 +46,8 @@ def _without_last_round(
     if game.rounds is None or game.discount > MAX_ENDLESS_DISCOUNT or not are_tables():
         return None
     game = game.but(rounds=None)
-    opponent, partner = opponent.in_game(game), partner and partner.in_game(game.swapped())
+    try:
+        opponent, partner = opponent.in_game(game), partner and partner.in_game(game.swapped())
+    except InputError:  # as for a strategy that counts on a last round
+        return None
     return judged(opponent, game, solve(opponent, game, seed, partner), partner) if are_tables() else None

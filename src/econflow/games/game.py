@@ -3,7 +3,6 @@
 import math
 from dataclasses import fields
 from functools import cached_property
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -48,7 +47,8 @@ class Game(Settings):
             return values
         if stage == DILEMMA:
             return values | {"stage": None}
-        stage = stage_game(stage) if isinstance(stage, str | Path) else StageGame.model_validate(stage)
+        if not isinstance(stage, StageGame):
+            stage = StageGame(**stage) if isinstance(stage, dict) else stage_game(str(stage))
         return {"error_d": 0.0, "tremble": stage.tremble} | values | {"stage": stage}
 
     @model_validator(mode="after")
