@@ -6,10 +6,16 @@ BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
 export DVC_NO_ANALYTICS := 1
 
+PARALLEL := -q -n 2 --dist loadfile --no-loadscope-reorder
+PYTEST := "$(BIN)/pytest" $(PARALLEL)
 MAIN_JOB := tests/deposits/reading tests/deposits/checking tests/deposits/desk tests/deposits/test_commands.py \
 	tests/deposits/test_forecast.py tests/deposits/test_ingest.py tests/project/test_daily_flow.py
 
-.PHONY: repro deposits run test lowest lint benchmarks install constraints graph
+QUICK := tests/project/test_architecture.py tests/deposits/checking/test_single_days.py tests/released \
+	$(addprefix tests/deposits/,test_models.py test_forecast.py test_ingest.py reading/test_exports.py reading/test_meanings.py) \
+	tests/games/test_solving.py tests/games/test_equilibria.py tests/markov/test_reference.py tests/sponsored/test_equilibrium.py
+
+.PHONY: repro deposits run test quick lowest lint benchmarks install constraints graph
 
 repro: install
 	@$(MAKE) --no-print-directory run
@@ -22,14 +28,18 @@ run:
 	"$(BIN)/dvc" repro $(STAGES)
 
 test: install
-	"$(BIN)/pytest" -q -n 2 --dist loadfile --no-loadscope-reorder
+	$(PYTEST)
+
+# A part of each area, in under a minute.
+quick: install
+	$(PYTEST) $(QUICK)
 
 # The deposits job, with the oldest libraries that pyproject.toml allows.
 lowest: install
 	"$(BIN)/uv" venv --quiet --clear -p "$(BIN)/python" .venv-lowest
 	"$(BIN)/uv" pip install --quiet -p .venv-lowest --resolution lowest-direct -e .
 	"$(BIN)/uv" pip install --quiet -p .venv-lowest pytest pytest-xdist hypothesis openpyxl playwright
-	.venv-lowest/bin/pytest -q -n 2 --dist loadfile --no-loadscope-reorder $(or $(TESTS),$(MAIN_JOB))
+	.venv-lowest/bin/pytest $(PARALLEL) $(or $(TESTS),$(MAIN_JOB))
 
 lint: install
 	"$(BIN)/ruff" check .
